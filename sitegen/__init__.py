@@ -1,0 +1,1 @@
+"""Turn a frozen corpus and saved answers into a static site."""

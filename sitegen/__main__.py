@@ -1,0 +1,3 @@
+from sitegen.cli import main
+
+main(prog_name="sitegen")

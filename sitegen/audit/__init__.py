@@ -1,0 +1,1 @@
+"""Is this study fit to publish? Each check returns findings and changes nothing."""

@@ -1,0 +1,17 @@
+"""Everything that stops a build."""
+
+from sitegen.audit import integrity
+from sitegen.audit.leaks import leaks
+from sitegen.errors import Problem
+from sitegen.study.model import Study
+
+
+def blocking_problems(study: Study) -> list[Problem]:
+    return [
+        *integrity.size_problems(study),
+        *integrity.switch_problems(study),
+        *integrity.lock_problems(study),
+        *integrity.stale_answers(study),
+        *integrity.gaps(study),
+        *leaks(study),
+    ]

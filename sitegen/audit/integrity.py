@@ -1,0 +1,90 @@
+"""Do the answers cover the corpus, and is it still the corpus that they answered?"""
+
+from collections.abc import Iterator
+
+from sitegen.errors import Problem, quote
+from sitegen.study import config
+from sitegen.study.limits import MAX_ANSWERS, MAX_EVALUATORS, MAX_PROBABILITIES
+from sitegen.study.lock import NAME, lock_of
+from sitegen.study.model import Study
+
+_REFREEZE = "undo the change, or run `sitegen freeze` to accept it"
+
+
+def lock_problems(study: Study) -> Iterator[Problem]:
+    if study.lock is None:
+        return
+    now, frozen = lock_of(study), study.lock
+    if now == frozen:
+        return
+    same_question = now.question == frozen.question
+    if not same_question:
+        yield Problem(config.NAME, None, f"the question differs from {NAME}", _REFREEZE)
+    for case in study.cases:
+        hashes = frozen.cases.get(case.id)
+        if hashes is None:
+            change = "is not in"
+        elif same_question and hashes.get("input") != now.cases[case.id]["input"]:
+            change = "has evidence that differs from"
+        elif hashes.get("label") != now.cases[case.id]["label"]:
+            change = "has a label that differs from"
+        else:
+            continue
+        message = f"case {quote(case.id)} {change} {NAME}"
+        yield Problem(study.cases_file, case.line, message, _REFREEZE)
+    for id_ in sorted(frozen.cases.keys() - now.cases.keys()):
+        message = f"case {quote(id_)} is in {NAME} but no longer in the corpus"
+        yield Problem(study.cases_file, None, message, _REFREEZE)
+
+
+def stale_answers(study: Study) -> Iterator[Problem]:
+    for answer in filter(study.is_stale, study.answers):
+        yield answer.problem(
+            f"this answer to case {quote(answer.case)} is stale: the question or evidence changed",
+            "undo the change, or run `sitegen freeze` and `sitegen record`",
+        )
+
+
+def gaps(study: Study) -> Iterator[Problem]:
+    for id_, answers in study.answers_of.items():
+        passes = sorted({answer.pass_ for answer in answers})
+        missing = len(passes) * len(study.cases) - len(answers)
+        if not missing or study.evaluators[id_].incomplete:
+            continue
+        present = {(answer.case, answer.pass_) for answer in answers}
+        case, pass_ = next((c, p) for c in study.cases for p in passes if (c.id, p) not in present)
+        yield Problem(
+            answers[0].file,
+            None,
+            f"{quote(id_)} has no usable row for case {quote(case.id)} "
+            f"({study.cases_file}:{case.line}), pass {pass_}"
+            + (f", nor for {missing - 1:,} more" if missing > 1 else ""),
+            "add or record the rows, or score them as unanswered with `incomplete = true` "
+            "on this evaluator in study.toml",
+        )
+
+
+def size_problems(study: Study) -> Iterator[Problem]:
+    """Gaps count, since each takes as much room as an answer."""
+    slots = probabilities = 0
+    for answers in study.answers_of.values():
+        size = len({answer.pass_ for answer in answers}) * len(study.cases)
+        slots += size
+        if any(answer.probabilities for answer in answers):
+            probabilities += size * len(study.question.options)
+    for what, count, most in (
+        ("evaluators", len(study.answers_of), MAX_EVALUATORS),
+        ("answers", slots, MAX_ANSWERS),
+        ("probabilities", probabilities, MAX_PROBABILITIES),
+    ):
+        if count > most:
+            message = f"the study has {count:,} {what}, and the limit is {most:,}"
+            yield Problem("results", None, message, "split the study, or take a sample")
+
+
+def switch_problems(study: Study) -> Iterator[Problem]:
+    if switch := study.settings.switch:
+        for id_ in (switch.candidate, switch.incumbent):
+            if id_ not in study.evaluators:
+                message = f"[switch] names {quote(id_)}, which is not an evaluator"
+                yield Problem(config.NAME, None, message, f"use {' or '.join(study.evaluators)}")

@@ -1,0 +1,43 @@
+"""Arguments in, messages and exit codes out. The only package that prints.
+
+Commands import what they need when they run, which keeps `--help` quick.
+"""
+
+import os
+from typing import Any
+
+import click
+
+from sitegen.cli import importing, publishing, recording
+from sitegen.errors import SitegenError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SitegenError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            remedy = "Check the path, its permissions and the free space, then try again."
+            raise click.ClickException(f"{place}{error.strerror or error}. {remedy}") from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Free some, or split the study.") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="decisions-under-inspection")
+def main() -> None:
+    """Turn a frozen corpus and saved model answers into a static site.
+
+    STUDY is a study's folder, and defaults to `data`.
+    """
+    # The matrices are small, and a pool of threads would only slow each start and fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+for _command in (*publishing.COMMANDS, *importing.COMMANDS, *recording.COMMANDS):
+    main.add_command(_command)

@@ -1,0 +1,1 @@
+"""What a study is, and reading, writing and freezing one."""

@@ -1,0 +1,159 @@
+"""Reads single values as people type them."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sitegen.errors import quote
+from sitegen.study.settings import Question
+
+_UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "unknown", "-", "–", "—"}
+YES = {"true", "yes", "pass", "1", "y", "passed"}
+NO = {"false", "no", "fail", "0", "n", "failed"}
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?")
+    for mark, group in (".,", ",.")
+}
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER_NOISE = str.maketrans("−", "-", " \u00a0\u202f'’$")
+_FORMULA = re.compile(r"'*[=+\-@\s]")
+
+
+class BadValue(Exception):
+    """A fault in one row. Whoever reads the row knows its file and line."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message)
+        self.message, self.remedy = message, remedy
+
+
+def fold(name: str) -> str:
+    """One spelling for `Model MS`, `model-ms` and ` model_ms`."""
+    return re.sub(r"(?<=[^\s_-])[\s_-]+", "_", name.strip().casefold())
+
+
+def is_unknown(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().casefold() in _UNKNOWN
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def as_text(value: Any) -> str:
+    """`7`, `7.0` and `"7"` are one id or label. NaN and null are empty."""
+    if isinstance(value, str):
+        return value
+    if is_unknown(value):
+        return ""
+    if isinstance(value, dict | list):
+        raise BadValue(f"{quote(value)} is not a single value", "write text or a number there")
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def guard(text: str) -> str:
+    """Keeps a spreadsheet from running a cell as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def _read_with(text: str, mark: str) -> float | None:
+    group = "," if mark == "." else "."
+    if group in text and not _GROUPED[mark].fullmatch(text):
+        return None
+    plain = text.replace(group, "").replace(mark, ".")
+    return float(plain) if _PLAIN_NUMBER.fullmatch(plain) else None
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark shown by the first cell that can be read only one way."""
+    for cell in cells:
+        text = cell.translate(_NUMBER_NOISE).removesuffix("%")
+        marks = [mark for mark in ".," if _read_with(text, mark) is not None]
+        if len(marks) == 1:
+            return marks[0]
+    return None
+
+
+def number(
+    value: Any, name: str, mark: Callable[[str], str | None], *, whole: bool = False
+) -> float | int | None:
+    """`mark` is asked for the file's decimal mark when a value such as 1,234 has two readings."""
+    if is_unknown(value):
+        return None
+    text = as_text(value).strip().translate(_NUMBER_NOISE)
+    percent = text.endswith("%")
+    text = text.removesuffix("%")
+    result = _read_with(text, ".")
+    if _EITHER.fullmatch(text) and isinstance(value, str):
+        if whole and not text.endswith("000"):
+            chosen: str | None = "," if "." in text else "."
+        else:
+            chosen = mark(text) or ("." if whole and "," in text else None)
+        if chosen is None:
+            raise BadValue(
+                f"{name} is {quote(value)}, which could hold a decimal mark or a thousands mark",
+                "write numbers without thousands marks, and decimals with other than three digits",
+            )
+        result = _read_with(text, chosen)
+    elif result is None:
+        result = _read_with(text, ",")
+    if result is None:
+        raise BadValue(
+            f"{name} is {quote(value)}, which is not a number",
+            "write a plain number, or leave it empty if unknown",
+        )
+    if percent:
+        result = round(result / 100, 12)
+    return int(result) if whole and result.is_integer() else result
+
+
+class Options:
+    """Finds the option that a cell means."""
+
+    def __init__(self, question: Question) -> None:
+        self._names = question.names
+        # Weakest claim first, so that a name beats a label and a label beats a synonym.
+        self._loose = _synonyms(question)
+        for spellings in ([o.label or o.name for o in question.options], question.names):
+            folded = [_fold_option(spelling) for spelling in spellings]
+            for key, name in zip(folded, question.names, strict=True):
+                self._loose[key] = name if folded.count(key) == 1 else None
+        self._exact = {name: name for name in question.names}
+
+    def find(self, value: Any) -> str | None:
+        text = as_text(value)
+        return self._exact.get(text) or self._loose.get(_fold_option(text))
+
+    def require(self, value: Any, name: str) -> str | None:
+        """The option, or None for an empty cell."""
+        if (found := self.find(value)) or is_unknown(value):
+            return found
+        listed = ", ".join(self._names[:12]) + (", …" if len(self._names) > 12 else "")
+        raise BadValue(
+            f"{name} is {quote(value)}, which is not an option",
+            f"use one of {listed}, or add the option to study.toml",
+        )
+
+
+def _fold_option(text: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text))
+
+
+def _synonyms(question: Question) -> dict[str, str | None]:
+    names = question.names
+    folded = [_fold_option(name) for name in names]
+    if question.type == "score" and not any(name.lstrip("-").isdigit() for name in folded):
+        return {str(level): name for level, name in enumerate(names)}
+    yes = [name for name, key in zip(names, folded, strict=True) if key in YES]
+    no = [name for name, key in zip(names, folded, strict=True) if key in NO]
+    if question.type == "noul" and not (yes and no):
+        yes, no = names[:1], names[1:]
+    if len(yes) == len(no) == 1 and not any(key.isdigit() and key not in "01" for key in folded):
+        return {word: yes[0] if word in YES else no[0] for word in YES | NO}
+    return {}

@@ -1,0 +1,86 @@
+"""Reads study.toml, and places each fault on its line."""
+
+import difflib
+import re
+import tomllib
+from collections import Counter
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.study import settings
+from sitegen.study.settings import FORMAT, Settings
+
+NAME = "study.toml"
+_SECTIONS: dict[str, type[settings.Section]] = {
+    "question": settings.Question,
+    "options": settings.Option,
+    "evaluators": settings.Evaluator,
+    "switch": settings.Switch,
+    "claims": settings.Claim,
+    "audit": settings.Audit,
+}
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = int(place[1]) if place else text.count("\n") + 1
+        remedy = "mend the syntax; text needs straight quotes around it"
+        raise StudyError(Problem(NAME, line, f"this is not TOML: {error}", remedy)) from None
+    if isinstance(version := data.get("format"), int) and version > FORMAT:
+        message = f"this study is in format {version}, and this sitegen reads format {FORMAT}"
+        raise StudyError(Problem(NAME, _line_of(text, ("format",)), message, "upgrade sitegen"))
+    return validate_settings(data, text)
+
+
+def validate_settings(data: Any, text: str = "") -> Settings:
+    try:
+        return Settings.model_validate(data)
+    except ValidationError as error:
+        raise StudyError(*(_problem(detail, text) for detail in error.errors())) from None
+
+
+def _problem(detail: ErrorDetails, text: str) -> Problem:
+    location = detail["loc"]
+    names = [part for part in location if isinstance(part, str)]
+    key = ".".join(names)
+    if detail["type"] == "extra_forbidden":
+        known = list((_SECTIONS[names[-2]] if len(names) > 1 else Settings).model_fields)
+        close = difflib.get_close_matches(names[-1].lower(), known, n=1)
+        message = f"{key} is not a setting"
+        remedy = f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
+    elif detail["type"] == "missing":
+        message, remedy = f"{key} is missing", "add it"
+    elif detail["type"] == "value_error":
+        message, remedy = detail["msg"].removeprefix("Value error, "), f"correct {key}"
+    elif detail["type"] == "string_pattern_mismatch":
+        message, remedy = f"{key} is not a web address", "write it as https://host/path/"
+    else:
+        message = f"{key} is {quote(detail['input'])}"
+        remedy = detail["msg"].replace("Input should be", "make it")
+    return Problem(NAME, _line_of(text, location) if text else None, message, remedy)
+
+
+def _line_of(text: str, location: tuple[int | str, ...]) -> int:
+    """The line of the key, or else of the nearest table around it. tomllib keeps no lines."""
+    lines: dict[tuple[int | str, ...], int] = {(): 1}
+    table: tuple[int | str, ...] = ()
+    repeats: Counter[str] = Counter()
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := re.match(r"\s*\[(\[?)\s*([\w.]+)\s*\]", line):
+            table = tuple(header[2].split("."))
+            lines.setdefault(table, number)
+            if header[1]:
+                table = (*table, repeats[header[2]])
+                repeats[header[2]] += 1
+            lines.setdefault(table, number)
+        elif key := re.match(r"\s*([\w-]+)\s*=", line):
+            lines.setdefault((*table, key[1]), number)
+    while location not in lines:
+        location = location[:-1]
+    return lines[location]

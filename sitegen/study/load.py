@@ -1,0 +1,161 @@
+"""Reads a study folder, gathering every problem on the way."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.study import config, lock
+from sitegen.study.cells import BadValue
+from sitegen.study.limits import MAX_ANSWERS, MAX_CASES
+from sitegen.study.model import Answer, Case, Study
+from sitegen.study.rows import ANSWER_FIELDS, CASE_FIELDS, AnswerParser, CaseParser
+from sitegen.study.settings import Question
+from sitegen.study.tables import SUFFIXES, Row, Table, decode_text, read_bytes, read_table
+
+T = TypeVar("T")
+_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+
+
+def read_study(folder: Path, problems: list[Problem]) -> Study:
+    """Whatever can be read. Raises only when study.toml or the corpus is unusable as a whole."""
+    settings_text = _text(folder, config.NAME)
+    if settings_text is None:
+        remedy = "name a study's folder, or make one with `sitegen init` or `sitegen import`"
+        raise StudyError(Problem(str(folder / config.NAME), None, "there is no such file", remedy))
+    settings = config.parse_settings(settings_text)
+    corpus = corpus_path(folder)
+    before = len(problems)
+    table = read_table(_inside(folder, corpus), corpus.name, CASE_FIELDS, problems)
+    rejected: set[str] = set()
+    cases = parse_cases(settings.question, table, problems, rejected)
+    if not cases:
+        raise StudyError(*problems)
+    corpus_is_whole = len(problems) == before
+    study = Study(
+        settings,
+        cases,
+        method=_text(folder, "method.md"),
+        limits=_text(folder, "limits.md"),
+        cases_file=corpus.name,
+    )
+    # Against part of a corpus, the lock would only repeat the problems found above.
+    if corpus_is_whole and (text := _text(folder, lock.NAME)) is not None:
+        study.lock = lock.parse_lock(text)
+    ids = {case.id for case in cases}
+    rows = _result_rows(folder, settings.question, ids | rejected, problems)
+    study.answers = settle(study, (row for row in rows if row.case in ids), problems)
+    return study
+
+
+def corpus_path(folder: Path) -> Path:
+    found = [p for p in _tables_in(folder) if p.stem.lower() == "cases"]
+    if not found:
+        remedy = "add cases.jsonl, cases.csv or cases.parquet beside study.toml"
+        raise StudyError(Problem("cases.jsonl", None, "the study has no corpus", remedy))
+    if len(found) > 1:
+        raise StudyError(Problem(found[1].name, None, f"{found[0].name} exists too", "keep one"))
+    return found[0]
+
+
+def parse_cases(
+    question: Question, table: Table, problems: list[Problem], rejected: set[str] | None = None
+) -> list[Case]:
+    """`rejected` receives the ids of faulty rows, so that their answers raise no second problem."""
+    parser = CaseParser(question, table)
+
+    def parse(line: int, row: Row) -> Case:
+        try:
+            return parser(line, row)
+        except BadValue:
+            if rejected is not None:
+                rejected.add(str(row.get("id")))
+            raise
+
+    before = len(problems)
+    cases: dict[str, Case] = {}
+    for case in _parsed(table, parse, problems):
+        if (first := cases.setdefault(case.id, case)) is not case:
+            message = f"id {quote(case.id)} is also on line {first.line}"
+            problems.append(Problem(table.name, case.line, message, "give each case its own id"))
+        if len(cases) > MAX_CASES:
+            message = f"the corpus has more than {MAX_CASES:,} cases"
+            raise StudyError(Problem(table.name, case.line, message, "split it, or take a sample"))
+    if not cases and len(problems) == before:
+        problems.append(Problem(table.name, 1, "the corpus has no cases", "add at least one"))
+    return list(cases.values())
+
+
+def parse_answers(
+    question: Question, case_ids: set[str], table: Table, evaluator: str, problems: list[Problem]
+) -> Iterator[Answer]:
+    """`evaluator` is for rows that name none."""
+    return _parsed(table, AnswerParser(question, case_ids, table, evaluator), problems)
+
+
+def settle(study: Study, rows: Iterable[Answer], problems: list[Problem]) -> list[Answer]:
+    """One answer for each evaluator, case and pass."""
+    kept: dict[tuple[str, str, int], Answer] = {}
+    for row in rows:
+        key = (row.evaluator, row.case, row.pass_)
+        earlier = kept.setdefault(key, row)
+        if len(kept) > MAX_ANSWERS:
+            raise StudyError(row.problem(f"over {MAX_ANSWERS:,} answers", "split the study"))
+        if earlier is row or earlier == row:
+            continue
+        same_file = earlier.file == row.file
+        if same_file and study.is_stale(row) and not study.is_stale(earlier):
+            continue  # the case was edited, asked again, then changed back
+        if same_file and (earlier.error is not None or study.is_stale(earlier)):
+            kept[key] = row
+        else:
+            message = (
+                f"{quote(row.evaluator)} has a different row for case {quote(row.case)}, "
+                f"pass {row.pass_}, at {earlier.file}:{earlier.line}"
+            )
+            problems.append(row.problem(message, "remove one, or give each repeat its own pass"))
+    return list(kept.values())
+
+
+def _parsed(table: Table, parse: Callable[[int, Row], T], problems: list[Problem]) -> Iterator[T]:
+    for line, row in table.rows:
+        try:
+            yield parse(line, row)
+        except BadValue as bad:
+            problems.append(Problem(table.name, line, bad.message, bad.remedy))
+
+
+def _result_rows(
+    folder: Path, question: Question, case_ids: set[str], problems: list[Problem]
+) -> Iterator[Answer]:
+    for path in _tables_in(folder / "results", SUFFIXES + _SPREADSHEETS):
+        name = f"results/{path.name}"
+        try:
+            table = read_table(_inside(folder, path), name, ANSWER_FIELDS, problems)
+            yield from parse_answers(question, case_ids, table, path.stem, problems)
+        except StudyError as error:
+            problems.extend(error.problems)
+
+
+def _tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
+    # Editors and macOS leave lock and resource files under the same suffixes.
+    return sorted(
+        path
+        for path in folder.glob("*")
+        if path.suffix.lower() in suffixes and not path.name.startswith((".", "~$"))
+    )
+
+
+def _inside(folder: Path, path: Path) -> Path:
+    if path.exists() and not path.resolve().is_relative_to(folder.resolve()):
+        name = path.relative_to(folder).as_posix()
+        remedy = "copy the file into the study, if it is meant to be published"
+        raise StudyError(Problem(name, None, "this is a link that leads out of the study", remedy))
+    return path
+
+
+def _text(folder: Path, name: str) -> str | None:
+    path = folder / name
+    if not path.exists():
+        return None
+    return decode_text(read_bytes(_inside(folder, path), name)).replace("\r\n", "\n")

@@ -1,0 +1,72 @@
+"""study.lock: the hashes that freeze a question and a corpus."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.study.files import replace_file
+from sitegen.study.model import Lock, Study, digest
+from sitegen.study.settings import FORMAT
+
+NAME = "study.lock"
+
+
+def lock_of(study: Study) -> Lock:
+    question = study.question
+    roles = [question.positive, question.negative, question.abstain]
+    labels = {name: digest(name) for name in [None, *question.names]}
+    return Lock(
+        format=FORMAT,
+        question=digest([question.as_sent, question.outcome_of, roles, question.threshold]),
+        cases={
+            case.id: {"input": study.input_hashes[case.id], "label": labels[case.expected]}
+            for case in study.cases
+        },
+    )
+
+
+def corpus_hash(lock: Lock) -> str:
+    """Covers every id, input and label, in any order."""
+    return digest(lock.cases)
+
+
+def parse_lock(text: str) -> Lock:
+    try:
+        return TypeAdapter(Lock).validate_json(text)
+    except ValidationError:
+        remedy = "restore it from version control, or delete it and run `sitegen freeze`"
+        raise StudyError(Problem(NAME, 1, "the lock is damaged", remedy)) from None
+
+
+def dump_lock(lock: Lock) -> bytes:
+    """A case a line, so that a diff shows which changed."""
+    cases = ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in sorted(lock.cases.items()))
+    head = f'"format": {lock.format}, "question": "{lock.question}"'
+    return f'{{{head}, "cases": {{\n{cases}\n}}}}\n'.encode()
+
+
+def freeze(study: Study, folder: Path) -> Lock:
+    """Refuses to leave an answer with no hash beside an input that has changed."""
+    if study.lock is not None:
+        frozen = study.lock.cases
+        unhashed = {a.case: a for a in study.answers if a.input_sha256 is None}
+        problems = [
+            Problem(
+                study.cases_file,
+                case.line,
+                f"the question or evidence for case {quote(case.id)} changed, and its answer at "
+                f"{unhashed[case.id].file}:{unhashed[case.id].line} has no input_sha256",
+                "undo the change, or remove the case's answers and record them again",
+            )
+            for case in study.cases
+            if case.id in unhashed
+            and case.id in frozen
+            and frozen[case.id].get("input") != study.input_hashes[case.id]
+        ]
+        if problems:
+            raise StudyError(*problems)
+    lock = lock_of(study)
+    replace_file(folder / NAME, dump_lock(lock))
+    return lock

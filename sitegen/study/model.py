@@ -1,0 +1,116 @@
+"""A study in memory."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, with_config
+
+from sitegen.errors import Problem
+from sitegen.study.limits import MAX_PASSES
+from sitegen.study.settings import Evaluator, Question, Settings
+
+Evidence = str | dict[str, Any] | None
+# Strict, so that `true` is never read as 1. Cells that people typed are converted beforehand.
+Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
+Amount = Annotated[float, Field(ge=0, le=1e15, strict=True)]
+Count = Annotated[int, Field(ge=0, le=10**12, strict=True)]
+Unsaved = Field(exclude=True)
+
+
+@dataclass(slots=True)
+class Case:
+    id: str
+    expected: str | None
+    evidence: Evidence = None
+    tags: dict[str, str] = field(default_factory=dict)
+    note: str | None = None
+    line: Annotated[int | None, Unsaved] = field(default=None, compare=False)
+
+
+@with_config(ConfigDict(allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True))
+@dataclass(slots=True)
+class Answer:
+    case: str
+    evaluator: str
+    pass_: Annotated[int, Field(alias="pass", ge=0, le=MAX_PASSES, strict=True)] = 1
+    answer: str | None = None
+    error: str | None = None
+    probabilities: dict[str, Probability] | None = None
+    confidence: Annotated[float, Field(strict=True)] | None = None
+    probability: Probability | None = None
+    score: Amount | None = None
+    rationale: str | None = None
+    model: str | None = None
+    model_ms: Amount | None = None
+    wall_ms: Amount | None = None
+    input_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cost_usd: Amount | None = None
+    raw: str | None = None
+    input_sha256: str | None = None
+    file: Annotated[str, Unsaved] = field(default="", compare=False)
+    line: Annotated[int | None, Unsaved] = field(default=None, compare=False)
+
+    def problem(self, message: str, remedy: str) -> Problem:
+        return Problem(self.file, self.line, message, remedy)
+
+
+@dataclass(frozen=True)
+class Lock:
+    """Hashes of the question and, for each case id, of its `input` and its `label`."""
+
+    format: int
+    question: str
+    cases: dict[str, dict[str, str]]
+
+
+@dataclass
+class Study:
+    settings: Settings
+    cases: list[Case]
+    # One for each evaluator, case and pass: superseded rows are gone.
+    answers: list[Answer] = field(default_factory=list)
+    method: str | None = None
+    limits: str | None = None
+    lock: Lock | None = None
+    cases_file: str = "cases.jsonl"
+
+    @property
+    def question(self) -> Question:
+        return self.settings.question
+
+    @cached_property
+    def answers_of(self) -> dict[str, list[Answer]]:
+        """Only evaluators that have answers."""
+        grouped: dict[str, list[Answer]] = {}
+        for answer in self.answers:
+            grouped.setdefault(answer.evaluator, []).append(answer)
+        return grouped
+
+    @cached_property
+    def evaluators(self) -> dict[str, Evaluator]:
+        """Those in study.toml, in its order, then any that only the results name."""
+        declared = {evaluator.id: evaluator for evaluator in self.settings.evaluators}
+        others = sorted(self.answers_of.keys() - declared.keys())
+        return declared | {id_: Evaluator(id=id_) for id_ in others}
+
+    @cached_property
+    def input_hashes(self) -> dict[str, str]:
+        """By case id: the hash of all that an evaluator is sent."""
+        question = digest(self.question.as_sent)
+        return {case.id: digest([question, case.evidence]) for case in self.cases}
+
+    def is_stale(self, answer: Answer) -> bool:
+        return answer.input_sha256 not in (None, self.input_hashes[answer.case])
+
+
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: object) -> str:
+    """SHA-256 of compact, key-sorted, ASCII JSON."""
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()

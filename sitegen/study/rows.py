@@ -1,0 +1,254 @@
+"""Turns a table's rows into cases and answers."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
+
+from sitegen.errors import quote
+from sitegen.study.cells import BadValue, Options, as_text, fold, is_unknown, number
+from sitegen.study.limits import MAX_DEPTH, MAX_EVIDENCE_BYTES, MAX_ID_LENGTH
+from sitegen.study.model import Answer, Case, Evidence
+from sitegen.study.settings import Question
+from sitegen.study.tables import Row, Table
+
+CASE_FIELDS = ("id", "expected", "evidence", "tags", "note")
+WHOLE_FIELDS = ("pass", "input_tokens", "cached_tokens", "output_tokens")
+DECIMAL_FIELDS = ("confidence", "probability", "score", "model_ms", "wall_ms", "cost_usd")
+TEXT_FIELDS = ("error", "rationale", "model", "raw", "input_sha256")
+ANSWER_FIELDS = (
+    *("case", "evaluator", "answer", "probabilities"),
+    *WHOLE_FIELDS,
+    *DECIMAL_FIELDS,
+    *TEXT_FIELDS,
+)
+_TAG_COLUMN = re.compile(r"\s*tags?[._](.+)", re.I)
+_PROBABILITY_COLUMN = re.compile(r"\s*(?:p_|probabilities\.)(.+)", re.I | re.S)
+
+ANSWER = TypeAdapter(Answer)
+
+
+def _picker(
+    fields: Collection[str], nested: str, member: Callable[[str], str | None]
+) -> Callable[[Row], Row]:
+    """Keeps a row's known fields, however spelt, and gathers columns such as p_X in `nested`."""
+
+    @cache
+    def plan(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+        plain: dict[str, str] = {}
+        members: dict[str, str] = {}
+        for column in columns:
+            known = fold(column) in fields
+            if target := fold(column) if known else member(column):
+                found = plain if known else members
+                if target in found:
+                    raise BadValue(
+                        f"{quote(found[target])} and {quote(column)} are the same field",
+                        "remove one",
+                    )
+                found[target] = column
+        return plain, members
+
+    def pick(row: Row) -> Row:
+        plain, members = plan(tuple(row))
+        picked = {name: row[column] for name, column in plain.items()}
+        if members:
+            gathered = {name: row[column] for name, column in members.items()}
+            picked[nested] = _mapping(picked.get(nested), nested) | gathered
+        return picked
+
+    return pick
+
+
+def _object_in(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            return from_json(value)
+        except ValueError:
+            pass
+    return value
+
+
+def _mapping(value: Any, name: str) -> dict[str, Any]:
+    value = _object_in(value)
+    if isinstance(value, dict):
+        return value
+    if is_unknown(value) or value == []:
+        return {}
+    raise BadValue(f"{name} is {quote(value)}", 'write an object: {"name": value, …}')
+
+
+def _id(value: Any, name: str, table: Table) -> str:
+    text = as_text(value)
+    if not text.strip():
+        raise BadValue(f"this row has no {name}", f"give every row a field called {name}")
+    if len(text) > MAX_ID_LENGTH:
+        raise BadValue(f"{name} is over {MAX_ID_LENGTH:,} characters long", "shorten it")
+    return text.strip() if table.delimited else text
+
+
+def _deeper_than(value: Any, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_deeper_than(item, depth - 1) for item in items)
+
+
+def _evidence(value: Any, table: Table) -> Evidence:
+    if table.flat:
+        value = _object_in(value)
+    if isinstance(value, list):
+        raise BadValue("evidence is a list", 'write text or an object, such as {"items": […]}')
+    if _deeper_than(value, MAX_DEPTH):
+        raise BadValue(f"evidence is nested more than {MAX_DEPTH} deep", "flatten it")
+    saved = to_json(value, inf_nan_mode="null", bytes_mode="base64")
+    if len(saved) > MAX_EVIDENCE_BYTES:
+        raise BadValue(
+            f"evidence is over {MAX_EVIDENCE_BYTES // 2**20} MB", "keep the part that decides it"
+        )
+    # Through JSON, so that dates and NaN hash as they will once written.
+    return dict(from_json(saved)) if isinstance(value, dict) else as_text(value) or None
+
+
+class CaseParser:
+    def __init__(self, question: Question, table: Table) -> None:
+        self._options, self._table = Options(question), table
+        self._pick = _picker(CASE_FIELDS, "tags", self._tag_name)
+
+    @staticmethod
+    def _tag_name(column: str) -> str | None:
+        return match[1].strip() if (match := _TAG_COLUMN.fullmatch(column)) else None
+
+    def __call__(self, line: int, row: Row) -> Case:
+        row = self._pick(row)
+        id_ = _id(row.get("id"), "id", self._table)
+        if "expected" not in row and not self._table.flat:
+            raise BadValue("this case has no expected", "give its label, or null if it awaits one")
+        tags = {k: as_text(v).strip() for k, v in _mapping(row.get("tags"), "tags").items()}
+        return Case(
+            id=id_,
+            expected=self._options.require(row.get("expected"), "expected"),
+            evidence=_evidence(row.get("evidence"), self._table),
+            tags={name: value for name, value in tags.items() if value},
+            note=as_text(row.get("note")) or None,
+            line=line,
+        )
+
+
+class AnswerParser:
+    def __init__(
+        self, question: Question, case_ids: Collection[str], table: Table, evaluator: str
+    ) -> None:
+        """`evaluator` is for rows that name none."""
+        self._question, self._table, self._evaluator = question, table, evaluator
+        self._options = Options(question)
+        # Rows share these strings, which saves most of their memory.
+        self._ids = {id_: id_ for id_ in case_ids}
+        self._pick = _picker(ANSWER_FIELDS, "probabilities", self._option_of_column)
+        self._tolerance = min(0.1, max(0.02, 0.005 * len(question.options))) + 1e-9
+
+    def _option_of_column(self, column: str) -> str | None:
+        match = _PROBABILITY_COLUMN.fullmatch(column)
+        return self._options.find(match[1]) if match else None
+
+    def __call__(self, line: int, row: Row) -> Answer:
+        row = self._pick(row)
+        row.setdefault("evaluator", self._evaluator)
+        try:
+            # Rows that a program wrote need no tidying, and most rows are such.
+            answer = ANSWER.validate_python(self._tidy(row) if self._table.delimited else row)
+        except ValidationError:
+            answer = self._validate(self._tidy(row))
+        answer.file, answer.line = self._table.name, line
+        answer.evaluator = _id(answer.evaluator or self._evaluator, "evaluator", self._table)
+        answer.case = self._case(answer.case)
+        if answer.input_sha256 is not None:
+            answer.input_sha256 = answer.input_sha256.strip().lower() or None
+        self._settle_probabilities(answer)
+        self._settle_answer(answer)
+        return answer
+
+    def _tidy(self, row: Row) -> Row:
+        mark = self._table.mark
+        tidy: Row = {"case": as_text(row.get("case"))}
+        for name, value in row.items():
+            if name in WHOLE_FIELDS or name in DECIMAL_FIELDS:
+                tidy[name] = number(value, name, mark, whole=name in WHOLE_FIELDS)
+            elif name == "probabilities":
+                read = {k: number(v, f"p_{k}", mark) for k, v in _mapping(value, name).items()}
+                tidy[name] = {k: v for k, v in read.items() if v is not None} or None
+            elif name in TEXT_FIELDS and isinstance(value, dict | list):
+                tidy[name] = to_json(value).decode()
+            elif name == "model":
+                tidy[name] = None if is_unknown(value) else as_text(value).strip()
+            else:
+                tidy[name] = as_text(value) or (None if name in TEXT_FIELDS else "")
+        return {name: value for name, value in tidy.items() if value is not None}
+
+    @staticmethod
+    def _validate(row: Row) -> Answer:
+        try:
+            return ANSWER.validate_python(row)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = ".".join(map(str, first["loc"]))
+            remedy = first["msg"].replace("Input should be", "make it")
+            if name.startswith("probabilit"):
+                remedy = "give a probability from 0 to 1, or a percentage with its % sign"
+            raise BadValue(f"{name} is {quote(first['input'])}", remedy) from None
+
+    def _case(self, id_: str) -> str:
+        if found := self._ids.get(id_) or self._ids.get(_id(id_, "case", self._table).strip()):
+            return found
+        raise BadValue(
+            f"case {quote(id_)} is not in the corpus",
+            "add the case or remove this row; ids must match exactly, leading zeros included",
+        )
+
+    def _settle_probabilities(self, answer: Answer) -> None:
+        saved = answer.probabilities = answer.probabilities or None
+        if saved is None:
+            return
+        if not saved.keys() <= self._question.index.keys():
+            named = {self._options.require(k, "a probability's name"): v for k, v in saved.items()}
+            if None in named or len(named) < len(saved):
+                raise BadValue("probabilities do not name each option once", "mend their names")
+            answer.probabilities = {str(name): value for name, value in named.items()}
+        if abs((total := math.fsum(saved.values())) - 1) > self._tolerance:
+            raise BadValue(
+                f"probabilities sum to {total:.3g}", "save every option's, so that they sum to 1"
+            )
+
+    def _settle_answer(self, answer: Answer) -> None:
+        question = self._question
+        if question.type == "score" and (answer.score or 0) > len(question.options) - 1:
+            raise BadValue(
+                f"score is {answer.score:g}, above the top level",
+                f"count levels from 0 to {len(question.options) - 1}",
+            )
+        chosen = self._options.require(answer.answer, "answer")
+        if answer.error is not None and (
+            not answer.error.strip()
+            or (chosen and (is_unknown(answer.error) or fold(answer.error) in ("false", "0")))
+        ):
+            answer.error = None
+        if chosen and answer.error:
+            raise BadValue("this row has both an answer and an error", "keep the one that is true")
+        if not chosen and not answer.error:
+            chosen = self._implied(answer)
+        answer.answer = chosen
+
+    def _implied(self, answer: Answer) -> str:
+        question = self._question
+        if question.type == "noul" and answer.probability is not None:
+            return question.names[0 if answer.probability >= question.threshold else 1]
+        if question.type == "score" and answer.score is not None:
+            return question.names[math.floor(answer.score + 0.5)]
+        raise BadValue(
+            "this row has neither an answer nor an error",
+            "give the chosen option in answer, or say in error why there is none",
+        )

@@ -1,0 +1,173 @@
+"""The models behind study.toml."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from sitegen.study.limits import MAX_EVALUATORS, MAX_ID_LENGTH, MAX_OPTIONS
+
+FORMAT = 1
+Name = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
+Price = Annotated[float, Field(ge=0, le=1e9)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s/?#]+(/[^\s?#]*)?$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+
+def _require_distinct(names: Iterable[str], what: str) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"two {what} are called {repeated[0]!r}")
+
+
+class Option(Section):
+    name: Name
+    label: str | None = None
+    outcome: Name | None = None
+    definition: str | None = None
+
+
+class Question(Section):
+    type: Literal["choice", "noul", "score"] = "choice"
+    instructions: str | None = None
+    positive: str | None = None
+    negative: str | None = None
+    abstain: str | None = None
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    options: list[Option]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_noul_options(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("type") == "noul" and not data.get("options"):
+            return {**data, "options": [{"name": "yes"}, {"name": "no"}]}
+        return data
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        most = {"choice": MAX_OPTIONS, "noul": 2, "score": 10}[self.type]
+        if not 2 <= len(self.options) <= most:
+            span = "2" if most == 2 else f"2 to {most}"
+            raise ValueError(f"a {self.type} takes {span} options, not {len(self.options)}")
+        _require_distinct(self.names, "options")
+        roles = {"positive": self.positive, "negative": self.negative, "abstain": self.abstain}
+        for role, outcome in roles.items():
+            if outcome is not None and outcome not in self.outcomes:
+                raise ValueError(
+                    f"{role} is {outcome!r}, which is none of the outcomes: "
+                    + ", ".join(self.outcomes)
+                )
+        _require_distinct(filter(None, roles.values()), "of positive, negative and abstain")
+        return self
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [option.name for option in self.options]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def outcome_of(self) -> dict[str, str]:
+        return {option.name: option.outcome or option.name for option in self.options}
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        return list(dict.fromkeys(self.outcome_of.values()))
+
+    @cached_property
+    def as_sent(self) -> dict[str, Any]:
+        """All that an evaluator may see of the question."""
+        return {
+            "type": self.type,
+            "instructions": self.instructions,
+            "options": [{"name": o.name, "definition": o.definition} for o in self.options],
+        }
+
+
+class PublicEvaluator(Section):
+    """What the site may show of an evaluator."""
+
+    id: Name
+    name: str | None = None
+    model: str | None = None
+    runner: str | None = None
+    description: str | None = None
+    usd_per_million_input: Price | None = None
+    usd_per_million_output: Price | None = None
+    incomplete: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
+
+
+class Evaluator(PublicEvaluator):
+    """Adds the recorder's settings, which are never published."""
+
+    adapter: Literal["command", "typesafe", "openai", "claude", "codex"] | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    base_url: WebAddress | None = None
+    api_key_env: Name | None = None
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    concurrency: Annotated[int, Field(ge=1, le=64)] | None = None
+    timeout_seconds: Annotated[float, Field(gt=0)] | None = None
+
+
+class Switch(Section):
+    candidate: Name
+    incumbent: Name
+    target_accuracy: Fraction | None = None
+    min_speedup: Annotated[float, Field(gt=0)] = 1.5
+    threshold: Fraction | None = None
+
+    @model_validator(mode="after")
+    def _two_evaluators(self) -> Self:
+        if self.candidate == self.incumbent:
+            raise ValueError("candidate and incumbent are the same evaluator")
+        return self
+
+
+class Claim(Section):
+    figure: Name
+    measured_by: Name
+    stake: Name
+    measured_on: Name
+    source: Name
+
+
+class Audit(Section):
+    allow_path_tokens: list[str] = Field(default_factory=list)
+
+
+class Settings(Section):
+    format: Literal[1] = 1
+    title: Name = "Decisions, under inspection"
+    description: str | None = None
+    base_url: WebAddress | None = None
+    credit: str | None = None
+    question: Question
+    evaluators: Annotated[list[Evaluator], Field(max_length=MAX_EVALUATORS)] = Field(
+        default_factory=list
+    )
+    switch: Switch | None = None
+    claims: list[Claim] = Field(default_factory=list)
+    audit: Audit = Field(default_factory=Audit)
+
+    @field_validator("evaluators")
+    @classmethod
+    def _distinct_ids(cls, evaluators: list[Evaluator]) -> list[Evaluator]:
+        _require_distinct((evaluator.id for evaluator in evaluators), "evaluators")
+        return evaluators
