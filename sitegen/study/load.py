@@ -26,7 +26,7 @@ def read_study(folder: Path, problems: list[Problem]) -> Study:
     settings = config.parse_settings(settings_text)
     corpus = corpus_path(folder)
     before = len(problems)
-    table = read_table(_inside(folder, corpus), corpus.name, CASE_FIELDS, problems)
+    table = read_table(inside(folder, corpus), corpus.name, CASE_FIELDS, problems)
     rejected: set[str] = set()
     cases = parse_cases(settings.question, table, problems, rejected)
     if not cases:
@@ -131,7 +131,7 @@ def _result_rows(
     for path in _tables_in(folder / "results", SUFFIXES + _SPREADSHEETS):
         name = f"results/{path.name}"
         try:
-            table = read_table(_inside(folder, path), name, ANSWER_FIELDS, problems)
+            table = read_table(inside(folder, path), name, ANSWER_FIELDS, problems)
             yield from parse_answers(question, case_ids, table, path.stem, problems)
         except StudyError as error:
             problems.extend(error.problems)
@@ -146,7 +146,7 @@ def _tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]
     )
 
 
-def _inside(folder: Path, path: Path) -> Path:
+def inside(folder: Path, path: Path) -> Path:
     if path.exists() and not path.resolve().is_relative_to(folder.resolve()):
         name = path.relative_to(folder).as_posix()
         remedy = "copy the file into the study, if it is meant to be published"
@@ -158,4 +158,4 @@ def _text(folder: Path, name: str) -> str | None:
     path = folder / name
     if not path.exists():
         return None
-    return decode_text(read_bytes(_inside(folder, path), name)).replace("\r\n", "\n")
+    return decode_text(read_bytes(inside(folder, path), name)).replace("\r\n", "\n")

@@ -1,0 +1,58 @@
+"""What every importer uses."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from sitegen.audit.blocking import blocking_problems
+from sitegen.errors import Problem, StudyError
+from sitegen.study.model import Study
+from sitegen.study.tables import decode_json, parse_json, read_bytes
+
+
+@dataclass
+class Imported:
+    """A study that builds, and what its owner should know about how it was read."""
+
+    study: Study
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if problems := blocking_problems(self.study):
+            raise StudyError(*problems)
+
+
+class Shape(BaseModel):
+    """The part of another tool's JSON that we read. The rest is dropped unseen."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+
+class CamelShape(Shape):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+S = TypeVar("S", bound=Shape)
+
+
+def shaped(shape: type[S], value: Any, what: str, name: str, line: int | None = None) -> S:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        reason = f"{place}: {first['msg'].lower()}" if place else "it is not a JSON object"
+        remedy = "give the file as its tool wrote it, or use `sitegen import table`"
+        raise StudyError(Problem(name, line, f"this is not {what} ({reason})", remedy)) from None
+
+
+def read_json(path: Path, name: str) -> Any:
+    return parse_json(decode_json(read_bytes(path, name), name), name)
+
+
+def count(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending}"

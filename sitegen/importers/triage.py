@@ -1,0 +1,206 @@
+"""The published security-triage study, from a clone of its repository."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.importers import triage_text as text
+from sitegen.importers.common import CamelShape, Imported, count, read_json, shaped
+from sitegen.importers.js_hash import js_hash
+from sitegen.study.config import validate_settings
+from sitegen.study.load import inside, parse_answers, parse_cases, settle
+from sitegen.study.model import Study
+from sitegen.study.redact import redact
+from sitegen.study.tables import Row, Table, decode_text, read_bytes
+
+CORPUS = "test/fixtures/demo-cases.json"
+RUNS = "results/recorded"
+_SPAN_KEYS = {"startLine": "start_line", "endLine": "end_line"}
+_RESTORE = "restore the file from the repository"
+
+
+class _Verdict(CamelShape):
+    disposition: str
+    family: str | None = None
+
+    @property
+    def option(self) -> str:
+        vulnerable = self.disposition == "vulnerable"
+        return f"vulnerable_{self.family}" if vulnerable else self.disposition
+
+
+class _Case(CamelShape):
+    case_id: str
+    family: str
+    state: dict[str, Any]
+    expected: _Verdict
+
+
+class _Choice(CamelShape):
+    selected: str
+    confidence: float | None = None
+    probabilities: dict[str, float] | None = None
+
+
+class _Decision(_Verdict):
+    choice: _Choice | None = None
+    input_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+class _Result(CamelShape):
+    case_id: str
+    repetition: int = 1
+    decision: _Decision | None
+    error: str | None = None
+    latency_ms: float | None = None
+    model_latency_ms: float | None = None
+
+
+class _Recording(CamelShape):
+    evaluator: str
+    model_id: str
+    recorded_at: str
+    results: list[_Result]
+
+
+def import_triage(source: Path) -> Imported:
+    if not (source / CORPUS).is_file():
+        remedy = f"name a clone of {text.REPOSITORY}"
+        raise StudyError(Problem(str(source / CORPUS), None, "there is no such file", remedy))
+    corpus = read_json(inside(source, source / CORPUS), CORPUS)
+    if not isinstance(corpus, list):
+        raise StudyError(Problem(CORPUS, 1, "this is not a list of cases", _RESTORE))
+    cases = [
+        (n, _case_row(shaped(_Case, case, "a case", CORPUS, n))) for n, case in enumerate(corpus, 1)
+    ]
+    corpus_hash = js_hash([{k: v for k, v in case.items() if k != "ledger"} for case in corpus])
+    run, recordings, notes = _newest_run(source, corpus_hash)
+
+    evaluators = [
+        {"id": each.evaluator, "model": each.model_id, **text.EVALUATORS.get(each.evaluator, {})}
+        for each in recordings.values()
+    ]
+    ids = {each.evaluator for each in recordings.values()}
+    switch = {"candidate": "jev", "incumbent": "opus"} if ids >= {"jev", "opus"} else None
+    settings = validate_settings({**text.SETTINGS, "evaluators": evaluators, "switch": switch})
+    problems: list[Problem] = []
+    study = Study(settings, parse_cases(settings.question, Table(CORPUS, cases), problems))
+    known = {case.id for case in study.cases}
+    for name, each in recordings.items():
+        table = Table(name, enumerate((_answer_row(row, each) for row in each.results), 1))
+        rows = parse_answers(settings.question, known, table, each.evaluator, problems)
+        study.answers += settle(study, rows, problems)
+    if problems:
+        raise StudyError(*problems)
+
+    study.method = _method(source, study, run, min(r.recorded_at for r in recordings.values()))
+    study.limits = text.LIMITS.format(cases=len(cases))
+    if "jev" in ids and ids & {"terra", "opus"}:
+        study.limits += text.LIMIT_OF_LATENCY
+    return Imported(study, [f"Read the run {run}. Its hashes and the corpus's match.", *notes])
+
+
+def _newest_run(source: Path, corpus_hash: str) -> tuple[str, dict[str, _Recording], list[str]]:
+    """Its name, its recordings by file, and what was skipped."""
+    runs: defaultdict[str, dict[str, _Recording]] = defaultdict(dict)
+    skipped: dict[str, str] = {}
+    for path in sorted((source / RUNS).glob("*/[!.]*.json")):
+        name, run = path.relative_to(source).as_posix(), path.parent.name
+        saved = read_json(inside(source, path), name)
+        if not isinstance(saved, dict) or saved.get("corpusHash") != corpus_hash:
+            skipped[name] = run
+        elif saved.pop("artifactSha256", None) != js_hash(saved):
+            message = "this file does not match its artifactSha256, so it has been changed"
+            raise StudyError(Problem(name, None, message, _RESTORE))
+        else:
+            runs[run][name] = shaped(_Recording, saved, "a recorded run", name)
+    if not runs:
+        message = f"no run in {RUNS} has this corpus's hash as its corpusHash"
+        raise StudyError(Problem(CORPUS, None, message, "restore the corpus and the runs"))
+    newest = max(runs, key=lambda run: (max(r.recorded_at for r in runs[run].values()), run))
+    for name, run in skipped.items():
+        if run == newest:
+            message = f"its corpusHash differs from the corpus, unlike the rest of {quote(run)}"
+            raise StudyError(Problem(name, None, message, _RESTORE))
+    notes = [
+        f"Skipped {run}: it was recorded on another corpus."
+        for run in dict.fromkeys(skipped.values())
+        if run not in runs
+    ]
+    notes += [f"Skipped {run}: it is older." for run in runs if run != newest]
+    rank = {id_: position for position, id_ in enumerate(text.EVALUATORS)}
+    ordered = sorted(runs[newest].items(), key=lambda item: rank.get(item[1].evaluator, len(rank)))
+    return newest, dict(ordered), notes
+
+
+def _case_row(case: _Case) -> Row:
+    evidence = dict(case.state)
+    if isinstance(spans := evidence.get("spans"), list):
+        evidence["spans"] = [
+            {_SPAN_KEYS.get(k, k): v for k, v in span.items()} if isinstance(span, dict) else span
+            for span in spans
+        ]
+    return {
+        "id": case.case_id,
+        "expected": case.expected.option,
+        "evidence": evidence,
+        "tags": {"family": text.FAMILIES.get(case.family, case.family)},
+    }
+
+
+def _answer_row(result: _Result, recording: _Recording) -> Row:
+    row: Row = {
+        "case": result.case_id,
+        "pass": result.repetition,
+        "model": recording.model_id,
+        "model_ms": result.model_latency_ms,
+        "wall_ms": result.latency_ms,
+    }
+    decision = result.decision
+    if decision is None:
+        return row | {"error": redact(result.error or "")}
+    tokens = decision.input_tokens
+    if tokens is not None and recording.evaluator == "opus":
+        # Claude Code counts cache reads and writes apart; the Codex CLI includes them.
+        tokens += (decision.cache_read_tokens or 0) + (decision.cache_write_tokens or 0)
+    row |= {
+        "answer": decision.option,
+        "input_tokens": tokens,
+        "cached_tokens": decision.cache_read_tokens,
+        "output_tokens": decision.output_tokens,
+        "cost_usd": decision.cost_usd,
+    }
+    if choice := decision.choice:
+        row |= {
+            "answer": choice.selected,
+            "confidence": choice.confidence,
+            "probabilities": choice.probabilities,
+        }
+    return row
+
+
+def _method(source: Path, study: Study, run: str, recorded_at: str) -> str:
+    lines = [
+        f"- **{evaluator.title}** ({_code(evaluator.model or id_)}), "
+        f"{count(len({answer.pass_ for answer in study.answers_of.get(id_, ())}), 'pass')}. "
+        f"{evaluator.description or ''}".strip()
+        for id_, evaluator in study.evaluators.items()
+    ]
+    licence = decode_text(read_bytes(inside(source, source / "LICENSE"), "LICENSE"))
+    return text.METHOD.format(
+        run=_code(run),
+        date=recorded_at[:10],
+        evaluators="\n".join(lines),
+        licence=indent("\n".join(licence.strip().splitlines()), "> ", lambda line: True),
+    )
+
+
+def _code(name: str) -> str:
+    return "`" + re.sub(r"[`\s]+", " ", name) + "`"
