@@ -1,3 +1,104 @@
+"""The `record` command."""
+
+import signal
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from sitegen.cli.shared import progress, study_argument
+from sitegen.errors import quote
+
+if TYPE_CHECKING:
+    from sitegen.record.run import Recording
+
+_INTERRUPTED = 130
+
+
+@click.command()
+@study_argument
+@click.option(
+    "--evaluator", metavar="ID", help="Needed if there are several, or it may cost money."
+)
+@click.option(
+    "--passes",
+    type=click.IntRange(1, 1000),
+    help="Answers wanted for each case.  [default: 5, or the passes saved if more]",
+)
+@click.option("--retry-errors", is_flag=True, help="Also ask again where an error is saved.")
+@click.option("--keep-going", is_flag=True, help="Save errors even when case after case fails.")
+@click.option("--dry-run", is_flag=True, help="Show the first request and the number of calls.")
+def record(
+    study: Path,
+    evaluator: str | None,
+    passes: int | None,
+    retry_errors: bool,
+    keep_going: bool,
+    dry_run: bool,
+) -> None:
+    """Ask an evaluator for its missing or stale answers."""
+    from sitegen.record.plan import NotChosen
+    from sitegen.record.run import prepare
+
+    try:
+        with prepare(study, evaluator, passes, retry_errors=retry_errors, dry_run=dry_run) as job:
+            for path in job.mended:
+                verb = "Would remove" if dry_run else "Removed"
+                click.echo(f"{verb} the torn last line of {path.as_posix()}.", err=True)
+            if dry_run:
+                _describe(job)
+            else:
+                _run(job, keep_going)
+    except NotChosen as error:
+        raise click.UsageError(str(error)) from None
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _describe(recording: "Recording") -> None:
+    from pydantic_core import to_json
+
+    adapter, jobs = recording.adapter, recording.jobs
+    calls = _count(len(jobs), "call")
+    click.echo(f"Would make {calls} to {adapter.evaluator.id}, {adapter.concurrency} at a time.")
+    if jobs:
+        click.echo(f"The first, for case {quote(jobs[0].case.id)}, pass {jobs[0].pass_}:")
+        click.echo(to_json(adapter.request(jobs[0].case.evidence), indent=2).decode())
+
+
+def _run(recording: "Recording", keep_going: bool) -> None:
+    id_ = recording.adapter.evaluator.id
+    if not recording.jobs:
+        click.echo(f"Nothing is missing for {id_}.")
+        return
+    # As for Ctrl-C, so that no program outlives the recorder.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with progress(f"Recording {id_}") as advance:
+            recording.run(advance, keep_going=keep_going)
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        _report(recording)
+
+
+def _report(recording: "Recording") -> None:
+    saved = recording.saved
+    errors = Counter(row.error for row in saved if row.error)
+    click.echo(
+        f"Saved {_count(len(saved) - errors.total(), 'answer')} and "
+        f"{_count(errors.total(), 'error')} for {recording.adapter.evaluator.id}."
+    )
+    for error, times in errors.most_common(3):
+        click.echo(f"  {times:,} × {error[:200]!r}")
+    if errors:
+        click.echo("Errors count as wrong answers. --retry-errors asks for them again.")
+    if left := len(recording.jobs) - len(saved):
+        click.echo(f"Stopped with {_count(left, 'call')} to go. The same command resumes.")
+
+
+COMMANDS: list[click.Command] = [record]

@@ -1,0 +1,1 @@
+"""Puts cases to evaluators and saves their answers. The only code that may use a network."""

@@ -1,0 +1,99 @@
+"""What every adapter provides."""
+
+import asyncio
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.record.failures import Stop, Transient
+from sitegen.study import config
+from sitegen.study.model import Evidence
+from sitegen.study.settings import Evaluator, Question
+from sitegen.study.tables import Row
+
+
+@dataclass
+class Reply:
+    fields: Row
+    # Time to leave out of `wall_ms`. None if a program's start-up cannot be told from its work.
+    start_up_ms: float | None = 0
+
+
+Ask = Callable[[Evidence], Awaitable[Reply]]
+
+
+class Adapter(ABC):
+    """Sees the question and evidence, and never a case: no id or label can reach a request."""
+
+    needs: ClassVar[tuple[str, ...]] = ("model",)
+    ignores: ClassVar[tuple[str, ...]] = ()
+    # Request fields that `parameters` may not replace.
+    fixed: ClassVar[tuple[str, ...]] = ()
+    default_concurrency: ClassVar[int] = 1
+    default_timeout: ClassVar[float] = 300
+
+    def __init__(self, evaluator: Evaluator, question: Question, folder: Path) -> None:
+        self.evaluator, self.question, self.folder = evaluator, question, folder
+        self.concurrency = evaluator.concurrency or self.default_concurrency
+        self.timeout = evaluator.timeout_seconds or self.default_timeout
+        faults = [(f"needs {n}", "add it") for n in self.needs if not getattr(evaluator, n)]
+        faults += [(f"takes no {n}", "remove it") for n in self.ignores if getattr(evaluator, n)]
+        faults += [
+            (f"sets parameters.{n} itself", "remove it")
+            for n in self.fixed
+            if n in evaluator.parameters
+        ]
+        who = f"evaluator {quote(evaluator.id)}: the {evaluator.adapter} adapter"
+        if faults:
+            raise StudyError(*(Problem(config.NAME, None, f"{who} {f}", fix) for f, fix in faults))
+
+    @abstractmethod
+    def request(self, evidence: Evidence) -> dict[str, Any]:
+        """Where the request goes and all that it holds, except any key."""
+
+    @abstractmethod
+    def require_ready(self) -> None:
+        """Raises Stop for a missing key or program."""
+
+    @abstractmethod
+    def connect(self) -> AbstractAsyncContextManager[Ask]:
+        """One worker's client or process, which takes one request at a time."""
+
+    @asynccontextmanager
+    async def deadline(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(self.timeout):
+                yield
+        except TimeoutError:
+            raise Transient(f"timed out after {self.timeout:g} s") from None
+
+
+def elapsed_ms(since: float) -> float:
+    return round((time.perf_counter() - since) * 1000, 3)
+
+
+def key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        # People paste the key itself into api_key_env.
+        shown = variable if variable.isidentifier() else "the variable that api_key_env names"
+        raise Stop(f"There is no key. Set {shown} in the environment.")
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise Stop(f"{variable} holds a space or another character that no key has. Set it again.")
+    return key
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """A part of a reply, or None if the reply has another shape."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value

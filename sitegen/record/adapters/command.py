@@ -1,0 +1,143 @@
+"""Any program that answers a line of JSON with a line of JSON."""
+
+import asyncio
+import sys
+import tempfile
+import time
+from asyncio.subprocess import Process
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+from pydantic_core import to_json
+
+from sitegen.record.adapters.base import Adapter, Ask, Reply, elapsed_ms
+from sitegen.record.adapters.process import exit_message, locate, running
+from sitegen.record.adapters.prompt import object_in
+from sitegen.record.failures import Doubtful, Failure, Stop
+from sitegen.study.cells import fold
+from sitegen.study.model import Evidence
+
+_SECONDS_TO_EXIT = 5
+_VERDICTS = {"answer", "error", "probability", "score"}
+
+
+class Command(Adapter):
+    needs = ("command",)
+    ignores = ("base_url", "parameters")
+
+    def request(self, evidence: Evidence) -> dict[str, Any]:
+        line = {"question": self.question.as_sent, "evidence": evidence}
+        return {"command": self.evaluator.command, "stdin": line}
+
+    def require_ready(self) -> None:
+        self.command = locate(self.evaluator.command or [], self.folder)
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Ask]:
+        async with AsyncExitStack() as stack:
+            program = _Program(self, stack)
+            yield program.ask
+            await program.finish()
+
+
+class _Program:
+    """Started again after any failure, or a late line would answer the next case."""
+
+    def __init__(self, adapter: Command, stack: AsyncExitStack) -> None:
+        self._adapter, self._stack = adapter, stack
+        self._process: Process | None = None
+
+    async def ask(self, evidence: Evidence) -> Reply:
+        try:
+            return await self._exchange(to_json(self._adapter.request(evidence)["stdin"]) + b"\n")
+        except Failure:
+            self._process = None
+            await self._stack.aclose()
+            raise
+
+    async def finish(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._process.wait(), _SECONDS_TO_EXIT)
+
+    async def _exchange(self, request: bytes) -> Reply:
+        began = time.perf_counter()
+        fresh = self._process is None
+        process = self._process = self._process or await self._start()
+        assert process.stdin
+        self._require_silence()
+        process.stdin.write(request)
+        sent = await self._first_read(process) if fresh else began
+        async with self._adapter.deadline():
+            line = await self._lines.get()
+            model_ms = None if sent is None else elapsed_ms(sent)
+            if not line:
+                status = await process.wait()
+                self._stderr.seek(max(0, self._stderr.seek(0, 2) - 2000))
+                raise Doubtful(exit_message(status, self._stderr.read()))
+        fields = {fold(k): v for k, v in (object_in(line) or {}).items() if v is not None}
+        if not fields.keys() & _VERDICTS:
+            raise Doubtful(
+                "the program printed a line that is not a JSON answer; logs belong on stderr",
+                raw=line.decode(errors="replace"),
+            )
+        self._require_silence()
+        return Reply({"model_ms": model_ms} | fields, sent and (sent - began) * 1000)
+
+    async def _start(self) -> Process:
+        # A file never fills up and blocks the program, as an unread pipe would.
+        self._stderr = self._stack.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        # Without these, a Python program that never flushes would seem to hang.
+        environment = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+        process = await self._stack.enter_async_context(
+            running(self._adapter.command, self._adapter.folder, environment, self._stderr)
+        )
+        self._lines: asyncio.Queue[bytes] = asyncio.Queue(maxsize=2)
+        reader = asyncio.create_task(self._read(process))
+        self._stack.push_async_callback(asyncio.wait, [reader])
+        self._stack.callback(reader.cancel)
+        return process
+
+    async def _read(self, process: Process) -> None:
+        assert process.stdout
+        try:
+            async for line in process.stdout:
+                if line.strip():
+                    await self._lines.put(line)
+        except ValueError:
+            await self._lines.put(b"(a line too long to read)")
+        await self._lines.put(b"")
+
+    def _require_silence(self) -> None:
+        if self._lines.empty():
+            return
+        if line := self._lines.get_nowait():
+            raise Stop(
+                f"The program printed a line that answers no request: {line[:200]!r}\n"
+                "Make it print one line for each request, and its logs to stderr."
+            )
+        self._lines.put_nowait(line)
+
+    async def _first_read(self, process: Process) -> float | None:
+        """When the program took its first request, which is when it had finished starting."""
+        if sys.platform != "linux":
+            return None
+        import fcntl
+        import termios
+
+        assert process.stdin
+        pipe = process.stdin.get_extra_info("pipe")
+        unread_at = time.perf_counter()
+        async with self._adapter.deadline():
+            while self._lines.empty() and not pipe.closed:
+                now = time.perf_counter()
+                if not any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))):
+                    break
+                unread_at = now
+                await asyncio.sleep(0.001)
+        return unread_at
+
+
+ADAPTER = Command

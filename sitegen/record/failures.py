@@ -1,0 +1,81 @@
+"""How a request can fail, and what each kind of failure means for the run."""
+
+import re
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from sitegen.errors import SitegenError
+
+
+class Stop(SitegenError):
+    """Every request would fail in this way, so no row is saved for it."""
+
+
+class Failure(Exception):
+    """This request got no answer. `fields`, such as `raw` and token counts, go in its row."""
+
+    def __init__(self, message: str, **fields: Any) -> None:
+        super().__init__(message)
+        self.fields = fields
+
+
+class Doubtful(Failure):
+    """The cause may be this case or the evaluator. Only other cases can tell."""
+
+
+class Transient(Doubtful):
+    """Worth asking again, after at least `wait` seconds."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Unreachable(Transient):
+    """Nothing was sent, so this is never the evaluator's error."""
+
+
+_OF_THE_CASE = re.compile(
+    r"max_tokens_exceeded|context[ _](length|size|window)|too (long|large|many tokens)"
+    r"|content[ _](filter|policy|management)|invalid_prompt",
+    re.I,
+)
+_KEY = re.compile(r"(invalid|incorrect|missing)[ _]api[ _]key|api key not valid|/login", re.I)
+_CREDIT = re.compile(r"insufficient_quota|credit balance|usage limit", re.I)
+_SETTINGS = re.compile(
+    r"(unknown|invalid|unsupported)[ _](model|parameter|value)|invalid_json_schema"
+    r"|model\b.{0,80}(not[ _]found|not exist|not supported)|too many (options|criteria)",
+    re.I,
+)
+
+
+def refusal(status: int | None, text: str, headers: Mapping[str, str] | None = None) -> Exception:
+    """What a service's error means. A program that wraps the service may give no status."""
+    page = text.lstrip().startswith("<")
+    detail = "an HTML page, as from a firewall or proxy" if page else " ".join(text.split())
+    if request := (headers or {}).get("x-typesafe-request-id"):
+        detail = f"request {request}: {detail}"
+    message = detail if status is None else f"HTTP {status}: {detail}"
+    if status == 403 and page:
+        return Doubtful(message)
+    if status in (401, 403) or _KEY.search(detail):
+        return Stop(f"{message}\nCheck the key or login, and the evaluator's api_key_env.")
+    if status == 402 or _CREDIT.search(detail):
+        return Stop(f"{message}\nCheck the account's credit and limits.")
+    if status == 413 or (status != 429 and _OF_THE_CASE.search(detail)):
+        return Failure(message)
+    if status in (404, 405, 501, *range(300, 400)) or _SETTINGS.search(detail):
+        return Stop(f"{message}\nCheck the evaluator's model, base_url and parameters.")
+    if status in (408, 429, *range(500, 600)):
+        return Transient(message, _retry_after(headers or {}))
+    return Doubtful(message)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "")):
+            return float(value) / per_second
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return mktime_tz(date) - time.time() if date else 0

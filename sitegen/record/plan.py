@@ -1,0 +1,109 @@
+"""Which evaluator to ask, whether the study is fit to record, and what is still missing."""
+
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+
+from sitegen.audit.integrity import lock_problems
+from sitegen.audit.leaks import leaks
+from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.record.results import can_append
+from sitegen.study import config, lock
+from sitegen.study.load import read_study
+from sitegen.study.model import Answer, Case, Study
+from sitegen.study.settings import Evaluator
+from sitegen.study.slugs import slug
+from sitegen.study.tables import decode_text, read_bytes
+
+DEFAULT_PASSES = 5
+
+
+class NotChosen(SitegenError):
+    """The user has to name an evaluator."""
+
+
+@dataclass(frozen=True)
+class Job:
+    case: Case
+    pass_: int
+    file: str
+    replaces: Answer | None
+
+
+def choose(folder: Path, id_: str | None, *, spending: bool) -> Evaluator:
+    path = folder / config.NAME
+    settings = config.parse_settings(decode_text(read_bytes(path, str(path))))
+    recordable = {each.id: each for each in settings.evaluators if each.adapter}
+    if not recordable:
+        remedy = 'give one an adapter, such as adapter = "command" with command = ["./grader"]'
+        raise StudyError(Problem(config.NAME, None, "no evaluator has an adapter", remedy))
+    if id_ in recordable:
+        return recordable[id_]
+    only, *others = recordable.values()
+    if id_ is not None:
+        reason = f"No evaluator with an adapter is called {quote(id_)}."
+    elif others:
+        reason = "This study has several evaluators to record."
+    elif spending and _may_cost(only):
+        reason = f"Recording {quote(only.id)} may cost money."
+    else:
+        return only
+    raise NotChosen(f"{reason} Choose with --evaluator: {', '.join(recordable)}.")
+
+
+def _may_cost(evaluator: Evaluator) -> bool:
+    """Even a server on loopback may be a proxy for a paid one."""
+    priced = evaluator.usd_per_million_input or evaluator.usd_per_million_output
+    return evaluator.adapter != "command" or bool(priced or evaluator.api_key_env)
+
+
+def recordable_study(folder: Path) -> Study:
+    problems: list[Problem] = []
+    study = read_study(folder, problems)
+    if not problems and study.lock is None:
+        problems.append(Problem(lock.NAME, None, "the study is not frozen", "run `sitegen freeze`"))
+    if problems := [*problems, *lock_problems(study), *leaks(study)]:
+        raise StudyError(*problems)
+    return study
+
+
+def missing_jobs(
+    study: Study, folder: Path, id_: str, passes: int | None, retry_errors: bool
+) -> list[Job]:
+    """Pass by pass, so that a stopped run leaves whole passes and repeats are far apart."""
+    saved = {(answer.case, answer.pass_): answer for answer in study.answers_of.get(id_, [])}
+    jobs = []
+    for pass_ in _pass_numbers({number for _, number in saved}, passes):
+        for case in study.cases:
+            old = saved.get((case.id, pass_))
+            if old is None or study.is_stale(old) or (retry_errors and old.error):
+                # A row supersedes another only within one file.
+                jobs.append(
+                    Job(case, pass_, old.file if old else f"results/{slug(id_)}.jsonl", old)
+                )
+    problems = [
+        Problem(
+            name,
+            None,
+            "new rows belong in this file, but only UTF-8 JSONL can be appended to",
+            "save it as UTF-8 JSONL, or remove the error and stale rows that are to be asked again",
+        )
+        for name in sorted({job.file for job in jobs})
+        if not can_append(folder / name)
+    ]
+    problems += [
+        Problem(study.cases_file, case.line, f"case {quote(id_)} has no evidence to send", "add it")
+        for id_, case in {job.case.id: job.case for job in jobs}.items()
+        if not case.evidence
+    ]
+    if problems:
+        raise StudyError(*problems)
+    return jobs
+
+
+def _pass_numbers(saved: set[int], wanted: int | None) -> list[int]:
+    """The saved passes first, whether they count from 0 or 1, then the lowest unused numbers."""
+    wanted = wanted or max(DEFAULT_PASSES, len(saved))
+    unused = (number for number in count(1) if number not in saved)
+    kept = sorted(saved)[:wanted]
+    return sorted([*kept, *islice(unused, wanted - len(kept))])

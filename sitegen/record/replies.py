@@ -1,0 +1,50 @@
+"""Turns a reply into a row that the loader will accept."""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import to_json
+
+from sitegen.record.failures import Failure
+from sitegen.record.plan import Job
+from sitegen.study.cells import BadValue, fold
+from sitegen.study.model import Answer, Study
+from sitegen.study.rows import AnswerParser
+from sitegen.study.tables import Row, Table
+
+_THE_RECORDERS = ("case", "evaluator", "pass", "wall_ms", "input_sha256")
+# What a request cost is worth keeping even when its answer is not.
+_MEASURES = ("model", "model_ms", "input_tokens", "cached_tokens", "output_tokens", "cost_usd")
+
+
+class RowMaker:
+    def __init__(self, study: Study, evaluator: str) -> None:
+        self._hashes = study.input_hashes
+        self._parse = AnswerParser(study.question, self._hashes, Table("reply", ()), evaluator)
+
+    def __call__(self, job: Job, reply: Row | Failure, wall_ms: float | None) -> Answer:
+        if isinstance(reply, Failure):
+            reply = {**reply.fields, "error": str(reply) or "error"}
+        fields = {name: value for name, value in reply.items() if fold(name) not in _THE_RECORDERS}
+        own = {
+            "case": job.case.id,
+            "pass": job.pass_,
+            "wall_ms": wall_ms,
+            "input_sha256": self._hashes[job.case.id],
+        }
+        try:
+            return self._parse(0, fields | own)
+        except BadValue as bad:
+            said = {name: value for name, value in fields.items() if name not in _MEASURES}
+            row = own | {"error": f"invalid reply: {bad.message}", "raw": _raw(said)}
+        for name in fields.keys() & _MEASURES:
+            with suppress(BadValue):
+                self._parse(0, row | {name: fields[name]})
+                row[name] = fields[name]
+        return self._parse(0, row)
+
+
+def _raw(said: dict[str, Any]) -> str:
+    if said.keys() == {"answer"} and isinstance(said["answer"], str):
+        return said["answer"]
+    return to_json(said).decode()
