@@ -41,15 +41,19 @@ def record(
     from sitegen.record.plan import NotChosen
     from sitegen.record.run import prepare
 
+    def on_mend(file: str, line: bytes) -> None:
+        verb = "Would remove" if dry_run else "Removed"
+        text = line.decode(errors="replace")
+        click.echo(f"{verb} the torn last line of {file}: {text[:1000]!r}", err=True)
+
     try:
-        with prepare(study, evaluator, passes, retry_errors=retry_errors, dry_run=dry_run) as job:
-            for path in job.mended:
-                verb = "Would remove" if dry_run else "Removed"
-                click.echo(f"{verb} the torn last line of {path.as_posix()}.", err=True)
+        with prepare(
+            study, evaluator, passes, retry_errors=retry_errors, dry_run=dry_run, on_mend=on_mend
+        ) as recording:
             if dry_run:
-                _describe(job)
+                _describe(recording)
             else:
-                _run(job, keep_going)
+                _run(recording, keep_going)
     except NotChosen as error:
         raise click.UsageError(str(error)) from None
 

@@ -42,11 +42,12 @@ _OF_THE_CASE = re.compile(
     r"|content[ _](filter|policy|management)|invalid_prompt",
     re.I,
 )
-_KEY = re.compile(r"(invalid|incorrect|missing)[ _]api[ _]key|api key not valid|/login", re.I)
+_KEY = re.compile(r"(invalid|incorrect|missing)[ _]api[ _]key|api key not valid|run /login", re.I)
 _CREDIT = re.compile(r"insufficient_quota|credit balance|usage limit", re.I)
 _SETTINGS = re.compile(
     r"(unknown|invalid|unsupported)[ _](model|parameter|value)|invalid_json_schema"
-    r"|model\b.{0,80}(not[ _]found|not exist|not supported)|too many (options|criteria)",
+    r"|model\b.{0,80}(not[ _]found|not exist|not supported)|too many (options|criteria)"
+    r"|unknown option|unexpected argument",
     re.I,
 )
 
@@ -58,15 +59,17 @@ def refusal(status: int | None, text: str, headers: Mapping[str, str] | None = N
     if request := (headers or {}).get("x-typesafe-request-id"):
         detail = f"request {request}: {detail}"
     message = detail if status is None else f"HTTP {status}: {detail}"
+    # Other statuses speak for themselves, and a 422 may quote evidence that holds any words.
+    clue = detail if status in (None, 400, 429) else ""
     if status == 403 and page:
         return Doubtful(message)
-    if status in (401, 403) or _KEY.search(detail):
+    if status in (401, 403) or _KEY.search(clue):
         return Stop(f"{message}\nCheck the key or login, and the evaluator's api_key_env.")
-    if status == 402 or _CREDIT.search(detail):
+    if status == 402 or _CREDIT.search(clue):
         return Stop(f"{message}\nCheck the account's credit and limits.")
-    if status == 413 or (status != 429 and _OF_THE_CASE.search(detail)):
+    if status == 413 or (status != 429 and _OF_THE_CASE.search(clue)):
         return Failure(message)
-    if status in (404, 405, 501, *range(300, 400)) or _SETTINGS.search(detail):
+    if status in (404, 405, 501, *range(300, 400)) or _SETTINGS.search(clue):
         return Stop(f"{message}\nCheck the evaluator's model, base_url and parameters.")
     if status in (408, 429, *range(500, 600)):
         return Transient(message, _retry_after(headers or {}))

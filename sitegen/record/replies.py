@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from sitegen.record.failures import Failure
 from sitegen.record.plan import Job
+from sitegen.record.privacy import Privacy
 from sitegen.study.cells import BadValue, fold
 from sitegen.study.model import Answer, Study
 from sitegen.study.rows import AnswerParser
@@ -18,11 +19,15 @@ _MEASURES = ("model", "model_ms", "input_tokens", "cached_tokens", "output_token
 
 
 class RowMaker:
-    def __init__(self, study: Study, evaluator: str) -> None:
+    def __init__(self, study: Study, evaluator: str, privacy: Privacy) -> None:
+        self._privacy = privacy
         self._hashes = study.input_hashes
         self._parse = AnswerParser(study.question, self._hashes, Table("reply", ()), evaluator)
 
     def __call__(self, job: Job, reply: Row | Failure, wall_ms: float | None) -> Answer:
+        return self._privacy.clean(self._validated(job, reply, wall_ms))
+
+    def _validated(self, job: Job, reply: Row | Failure, wall_ms: float | None) -> Answer:
         if isinstance(reply, Failure):
             reply = {**reply.fields, "error": str(reply) or "error"}
         fields = {name: value for name, value in reply.items() if fold(name) not in _THE_RECORDERS}
@@ -36,7 +41,11 @@ class RowMaker:
             return self._parse(0, fields | own)
         except BadValue as bad:
             said = {name: value for name, value in fields.items() if name not in _MEASURES}
-            row = own | {"error": f"invalid reply: {bad.message}", "raw": _raw(said)}
+            raw = _raw(said)
+            # The message quotes a value cut short, and half a key would escape redaction.
+            private = self._privacy.without_keys(raw) != raw
+            why = "it holds a key" if private else bad.message
+            row = own | {"error": f"invalid reply: {why}", "raw": raw}
         for name in fields.keys() & _MEASURES:
             with suppress(BadValue):
                 self._parse(0, row | {name: fields[name]})

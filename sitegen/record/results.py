@@ -50,25 +50,28 @@ def torn_files(folder: Path) -> list[Path]:
         if path.is_file()
         and path.resolve().is_relative_to(folder.resolve())
         and can_append(path)
-        and _torn_bytes(path)
+        and _torn_line(path)
     ]
 
 
-def mend(path: Path) -> None:
+def mend(path: Path) -> bytes:
+    """Returns what it removed."""
     with exclusive(path):
-        os.truncate(path, path.stat().st_size - _torn_bytes(path))
+        torn = _torn_line(path)
+        os.truncate(path, path.stat().st_size - len(torn))
+    return torn
 
 
-def _torn_bytes(path: Path) -> int:
-    """The length of a last line that stops in mid-row. A mistyped one is left for its author."""
+def _torn_line(path: Path) -> bytes:
+    """A last line that stops in mid-row. A mistyped one is left for its author."""
     tail = path.read_bytes().rpartition(b"\n")[2]
     try:
         # A power cut can leave zeros where the row should be.
         from_json(tail.rstrip(b"\0").decode("utf-8-sig", errors="ignore"))
     except ValueError as error:
         if str(error).startswith("EOF") and tail.strip():
-            return len(tail)
-    return 0
+            return tail
+    return b""
 
 
 def append(path: Path, answer: Answer) -> None:

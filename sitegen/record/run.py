@@ -30,7 +30,6 @@ class Recording:
     folder: Path
     adapter: Adapter
     jobs: list[Job]
-    mended: list[Path]
     make_row: RowMaker
     privacy: Privacy
     # Whether the evaluator is known to work: it has answered, now or before.
@@ -115,13 +114,19 @@ class Recording:
             self._save(job, row)
 
     def _save(self, job: Job, row: Answer) -> None:
-        results.append(self.folder / job.file, self.privacy.clean(row))
+        results.append(self.folder / job.file, row)
         self.saved.append(row)
 
 
 @contextmanager
 def prepare(
-    folder: Path, id_: str | None, passes: int | None, *, retry_errors: bool, dry_run: bool
+    folder: Path,
+    id_: str | None,
+    passes: int | None,
+    *,
+    retry_errors: bool,
+    dry_run: bool,
+    on_mend: Callable[[str, bytes], None],
 ) -> Iterator[Recording]:
     """Holds the locks while the recording is in use. A dry run takes none and changes nothing."""
     evaluator = choose(folder, id_, spending=not dry_run)
@@ -131,21 +136,20 @@ def prepare(
             stack.enter_context(results.exclusive(folder, evaluator.id))
         elif results.torn_files(folder):
             source = _copy(folder, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        torn = results.torn_files(source)
-        for path in torn:
-            results.mend(path)
+        for path in results.torn_files(source):
+            on_mend(f"results/{path.name}", results.mend(path))
         study = recordable_study(source)
         adapter = adapter_for(evaluator, study.question, folder)
         jobs = missing_jobs(study, folder, evaluator.id, passes, retry_errors)
         for name in () if dry_run else {job.file for job in jobs}:
             stack.enter_context(results.exclusive(folder / name))
+        privacy = Privacy(folder, evaluator.api_key_env)
         yield Recording(
             folder,
             adapter,
             jobs,
-            [path.relative_to(source) for path in torn],
-            RowMaker(study, evaluator.id),
-            Privacy(folder, evaluator.api_key_env),
+            RowMaker(study, evaluator.id, privacy),
+            privacy,
             proven=any(answer.answer for answer in study.answers_of.get(evaluator.id, [])),
         )
 

@@ -99,6 +99,15 @@ def test_a_program_that_never_works_saves_nothing(tmp_path, cases, start, shown)
     assert shown in result.output
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere start-up cannot be told apart")
+def test_a_program_that_no_longer_starts_saves_nothing(tmp_path):
+    old = {"taster": [{"case": "id-0", "answer": "fresh"}]}
+    folder = frozen(tmp_path, 2, old, **grader(tmp_path, start="import absent"))
+    result = record(folder, "--keep-going")
+    assert (result.exit_code, rows(folder)) == (1, old["taster"])
+    assert "No module named 'absent'" in result.output
+
+
 def test_two_answers_to_one_request_stop_the_run(tmp_path):
     body = """os.write(1, b'{"answer": "fresh"}\\n' * 2)"""
     folder = frozen(tmp_path, **grader(tmp_path, body))
@@ -128,9 +137,10 @@ def test_keys_and_local_paths_reach_no_file(tmp_path, monkeypatch):
     if evidence == 'pear 0': say(answer='fresh', rationale=leak, model=os.path.abspath('v1.bin'))
     elif evidence == 'pear 1': say(answer=leak)
     elif evidence == 'pear 2': print(leak)
+    elif evidence == 'pear 3': say(answer='x' * 60 + leak)
     else: sys.exit(leak + ' ' + __file__)
     """
-    folder = frozen(tmp_path, 4, **grader(tmp_path, body))
+    folder = frozen(tmp_path, 5, **grader(tmp_path, body))
     result = record(folder)
     text = str(rows(folder)) + result.output
     assert "plum" not in text

@@ -141,6 +141,7 @@ def test_a_server_that_is_not_running_saves_nothing(study):
         (403, "<html>Blocked</html>"),
         (400, {"error": {"message": "the request exceeds the available context size"}}),
         (400, {"error": "odd"}),
+        (422, {"detail": [{"input": "throw new Error('Invalid API key')"}]}),
         (200, "[]"),
     ],
 )

@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import urlsplit
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.record.failures import Stop, Transient
@@ -87,6 +88,17 @@ def key_in(variable: str) -> str:
     if not (key.isascii() and key.isprintable()) or " " in key:
         raise Stop(f"{variable} holds a space or another character that no key has. Set it again.")
     return key
+
+
+def is_remote(address: str) -> bool:
+    """Whether a proxy named in the environment applies. It is no way to this machine."""
+    try:
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts.hostname not in ("localhost", "127.0.0.1", "::1")
+    except ValueError:
+        pass
+    raise Stop(f"{quote(address)} is not a web address. Correct the evaluator's base_url.")
 
 
 def dig(value: Any, *path: str | int) -> Any:

@@ -1,6 +1,7 @@
 """Any program that answers a line of JSON with a line of JSON."""
 
 import asyncio
+import os
 import sys
 import tempfile
 import time
@@ -74,9 +75,7 @@ class _Program:
             line = await self._lines.get()
             model_ms = None if sent is None else elapsed_ms(sent)
             if not line:
-                status = await process.wait()
-                self._stderr.seek(max(0, self._stderr.seek(0, 2) - 2000))
-                raise Doubtful(exit_message(status, self._stderr.read()))
+                raise Doubtful(await self._ending(process))
         fields = {fold(k): v for k, v in (object_in(line) or {}).items() if v is not None}
         if not fields.keys() & _VERDICTS:
             raise Doubtful(
@@ -128,16 +127,24 @@ class _Program:
         import termios
 
         assert process.stdin
-        pipe = process.stdin.get_extra_info("pipe")
         unread_at = time.perf_counter()
-        async with self._adapter.deadline():
-            while self._lines.empty() and not pipe.closed:
-                now = time.perf_counter()
-                if not any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))):
-                    break
-                unread_at = now
-                await asyncio.sleep(0.001)
+        if process.stdin.is_closing():
+            return unread_at
+        # Our own handle, since asyncio closes its one when the program exits.
+        with os.fdopen(os.dup(process.stdin.get_extra_info("pipe").fileno()), "wb") as pipe:
+            async with self._adapter.deadline():
+                while any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))):
+                    unread_at = time.perf_counter()
+                    self._require_silence()
+                    if process.returncode is not None:
+                        raise Stop(f"Before it read a request, {await self._ending(process)}")
+                    await asyncio.sleep(0.001)
         return unread_at
+
+    async def _ending(self, process: Process) -> str:
+        status = await process.wait()
+        self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 20_000))
+        return exit_message(status, self._stderr.read())
 
 
 ADAPTER = Command

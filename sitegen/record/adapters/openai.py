@@ -10,8 +10,8 @@ import httpx
 from pydantic_core import to_json
 
 from sitegen.record.adapters import prompt
-from sitegen.record.adapters.base import Adapter, Ask, Reply, dig, elapsed_ms, key_in
-from sitegen.record.failures import Doubtful, Stop, Transient, Unreachable, refusal
+from sitegen.record.adapters.base import Adapter, Ask, Reply, dig, elapsed_ms, is_remote, key_in
+from sitegen.record.failures import Doubtful, Transient, Unreachable, refusal
 from sitegen.study.model import Evidence
 
 
@@ -42,12 +42,7 @@ class OpenAI(Adapter):
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
-        try:
-            host = httpx.URL(self.evaluator.base_url or "").host
-        except httpx.InvalidURL as error:
-            raise Stop(f"base_url is not an address ({error}). Correct it.") from None
-        # A proxy named in the environment is no way to this machine.
-        remote = host not in ("localhost", "127.0.0.1", "::1")
+        remote = is_remote(self.evaluator.base_url or "")
         async with httpx.AsyncClient(headers=self._headers, timeout=None, trust_env=remote) as http:
             yield partial(self._ask, http)
 
@@ -58,7 +53,7 @@ class OpenAI(Adapter):
         try:
             async with self.deadline():
                 response = await http.post(request["url"], content=content)
-        except (httpx.ConnectError, httpx.ProxyError) as error:
+        except (httpx.ConnectError, httpx.ProxyError, httpx.InvalidURL) as error:
             raise Unreachable(f"Cannot connect to {request['url']}: {error}") from None
         except httpx.RequestError as error:
             raise Transient(f"the connection failed: {error!r}") from None

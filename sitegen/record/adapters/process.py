@@ -64,5 +64,9 @@ async def running(
 
 
 def exit_message(status: int | None, stderr: bytes) -> str:
-    last = "\n".join(stderr[-2000:].decode(errors="replace").strip().splitlines()[-1:])
-    return f"the program exited with status {status} and no answer" + (f": {last}" if last else "")
+    # Several lines, because the cause is not always last: Node ends with its version.
+    lines = stderr.decode(errors="replace").splitlines()
+    last = " ".join([line for line in lines if line[:1].strip() and line[:9] != "Traceback"][-3:])
+    return f"the program exited with status {status} and no answer" + (
+        f": {last[-2000:]}" if last else ""
+    )
