@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,12 +12,13 @@ from sitegen.study.settings import Question
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "unknown", "-", "–", "—"}
 YES = {"true", "yes", "pass", "1", "y", "passed"}
 NO = {"false", "no", "fail", "0", "n", "failed"}
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?")
     for mark, group in (".,", ",.")
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_ONE_READING = re.compile(r"0\.[0-9]+|[0-9]{1,15}(\.([0-9]{1,2}|[0-9]{4,}))?")
 _NUMBER_NOISE = str.maketrans("−", "-", " \u00a0\u202f'’$")
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
@@ -40,6 +42,11 @@ def is_unknown(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
+def is_no_error(value: Any) -> bool:
+    """Exports fill an empty error column with NaN, FALSE or 0."""
+    return is_unknown(value) or str(value).strip().casefold() in ("false", "0", "0.0")
+
+
 def as_text(value: Any) -> str:
     """`7`, `7.0` and `"7"` are one id or label. NaN and null are empty."""
     if isinstance(value, str):
@@ -48,6 +55,8 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, dict | list):
         raise BadValue(f"{quote(value)} is not a single value", "write text or a number there")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, bool):
         return str(value).lower()
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -84,6 +93,8 @@ def number(
     value: Any, name: str, mark: Callable[[str], str | None], *, whole: bool = False
 ) -> float | int | None:
     """`mark` is asked for the file's decimal mark when a value such as 1,234 has two readings."""
+    if type(value) is str and _ONE_READING.fullmatch(value):
+        return int(value) if whole and "." not in value else _whole(float(value), whole)
     if is_unknown(value):
         return None
     text = as_text(value).strip().translate(_NUMBER_NOISE)
@@ -108,9 +119,11 @@ def number(
             f"{name} is {quote(value)}, which is not a number",
             "write a plain number, or leave it empty if unknown",
         )
-    if percent:
-        result = round(result / 100, 12)
-    return int(result) if whole and result.is_integer() else result
+    return _whole(round(result / 100, 12) if percent else result, whole)
+
+
+def _whole(value: float, whole: bool) -> float | int:
+    return int(value) if whole and value.is_integer() else value
 
 
 class Options:
@@ -121,14 +134,14 @@ class Options:
         # Weakest claim first, so that a name beats a label and a label beats a synonym.
         self._loose = _synonyms(question)
         for spellings in ([o.label or o.name for o in question.options], question.names):
-            folded = [_fold_option(spelling) for spelling in spellings]
+            folded = [fold_option(spelling) for spelling in spellings]
             for key, name in zip(folded, question.names, strict=True):
                 self._loose[key] = name if folded.count(key) == 1 else None
         self._exact = {name: name for name in question.names}
 
     def find(self, value: Any) -> str | None:
         text = as_text(value)
-        return self._exact.get(text) or self._loose.get(_fold_option(text))
+        return self._exact.get(text) or self._loose.get(fold_option(text))
 
     def require(self, value: Any, name: str) -> str | None:
         """The option, or None for an empty cell."""
@@ -141,14 +154,16 @@ class Options:
         )
 
 
-def _fold_option(text: str) -> str:
+def fold_option(text: str) -> str:
+    """Also makes `3.0` the level `3`, and an accent one character however it was typed."""
+    text = unicodedata.normalize("NFC", text)
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text))
 
 
 def _synonyms(question: Question) -> dict[str, str | None]:
     names = question.names
-    folded = [_fold_option(name) for name in names]
-    if question.type == "score" and not any(name.lstrip("-").isdigit() for name in folded):
+    folded = [fold_option(name) for name in names]
+    if question.type == "score" and not any(name.lstrip("-").isdecimal() for name in folded):
         return {str(level): name for level, name in enumerate(names)}
     yes = [name for name, key in zip(names, folded, strict=True) if key in YES]
     no = [name for name, key in zip(names, folded, strict=True) if key in NO]

@@ -11,9 +11,12 @@ from pydantic_core import ErrorDetails
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import settings
+from sitegen.study.limits import MAX_DEPTH
 from sitegen.study.settings import FORMAT, Settings
 
 NAME = "study.toml"
+# tomllib's time and memory grow with the square of a dotted key's depth.
+_DEEP_KEY = re.compile(rf"^[ \t\[]*+(?:[\w\"'-]++[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}", re.M)
 _SECTIONS: dict[str, type[settings.Section]] = {
     "question": settings.Question,
     "options": settings.Option,
@@ -22,12 +25,19 @@ _SECTIONS: dict[str, type[settings.Section]] = {
     "claims": settings.Claim,
     "audit": settings.Audit,
 }
+_HEADERS = {
+    **{key: f"[{key}]" for key in ("question", "switch", "audit")},
+    **{key: f"[[{key}]], once for each" for key in ("question.options", "evaluators", "claims")},
+}
 
 
 def parse_settings(text: str) -> Settings:
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.end()) + 1
+        raise StudyError(Problem(NAME, line, "this key is nested too deeply", "flatten it"))
     try:
         data = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         place = re.search(r"line (\d+)", str(error))
         line = int(place[1]) if place else text.count("\n") + 1
         remedy = "mend the syntax; text needs straight quotes around it"
@@ -58,6 +68,9 @@ def _problem(detail: ErrorDetails, text: str) -> Problem:
         message, remedy = f"{key} is missing", "add it"
     elif detail["type"] == "value_error":
         message, remedy = detail["msg"].removeprefix("Value error, "), f"correct {key}"
+    elif detail["type"] in ("model_type", "list_type") and key in _HEADERS:
+        message = f"{key} is {quote(detail['input'])}"
+        remedy = f"write its settings as key = value lines under {_HEADERS[key]}"
     elif detail["type"] == "string_pattern_mismatch":
         message, remedy = f"{key} is not a web address", "write it as https://host/path/"
     else:
@@ -71,8 +84,16 @@ def _line_of(text: str, location: tuple[int | str, ...]) -> int:
     lines: dict[tuple[int | str, ...], int] = {(): 1}
     table: tuple[int | str, ...] = ()
     repeats: Counter[str] = Counter()
+    array: tuple[int | str, ...] = ()
+    item, quoted = 0, False
     for number, line in enumerate(text.split("\n"), 1):
-        if header := re.match(r"\s*\[(\[?)\s*([\w.]+)\s*\]", line):
+        in_string, quoted = quoted, quoted ^ (len(re.findall("\"{3}|'{3}", line)) % 2 == 1)
+        if in_string:
+            continue
+        if line.lstrip().startswith("{"):
+            lines.setdefault((*array, item), number)
+            item += 1
+        elif header := re.match(r"\s*\[(\[?)\s*([\w.]+)\s*\]", line):
             table = tuple(header[2].split("."))
             lines.setdefault(table, number)
             if header[1]:
@@ -80,7 +101,8 @@ def _line_of(text: str, location: tuple[int | str, ...]) -> int:
                 repeats[header[2]] += 1
             lines.setdefault(table, number)
         elif key := re.match(r"\s*([\w-]+)\s*=", line):
-            lines.setdefault((*table, key[1]), number)
+            array, item = (*table, key[1]), 0
+            lines.setdefault(array, number)
     while location not in lines:
         location = location[:-1]
     return lines[location]

@@ -1,12 +1,14 @@
 """Reads a study folder, gathering every problem on the way."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import config, lock
-from sitegen.study.cells import BadValue
+from sitegen.study.cells import BadValue, as_text, fold
 from sitegen.study.limits import MAX_ANSWERS, MAX_CASES
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER_FIELDS, CASE_FIELDS, AnswerParser, CaseParser
@@ -17,8 +19,35 @@ T = TypeVar("T")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some would take a third of the time to read them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def read_study(folder: Path, problems: list[Problem]) -> Study:
     """Whatever can be read. Raises only when study.toml or the corpus is unusable as a whole."""
+    rejected: set[str] = set()
+    study = read_corpus(folder, problems, rejected)
+    with _gathered(problems):
+        study.method = _text(folder, "method.md")
+    with _gathered(problems):
+        study.limits = _text(folder, "limits.md")
+    ids = {case.id for case in study.cases}
+    rows = _result_rows(folder, study.question, ids | rejected, problems)
+    study.answers = settle(study, (row for row in rows if row.case in ids), problems)
+    return study
+
+
+def read_corpus(folder: Path, problems: list[Problem], rejected: set[str] | None = None) -> Study:
+    """The settings, cases and lock alone."""
     settings_text = _text(folder, config.NAME)
     if settings_text is None:
         remedy = "name a study's folder, or make one with `sitegen init` or `sitegen import`"
@@ -27,25 +56,23 @@ def read_study(folder: Path, problems: list[Problem]) -> Study:
     corpus = corpus_path(folder)
     before = len(problems)
     table = read_table(inside(folder, corpus), corpus.name, CASE_FIELDS, problems)
-    rejected: set[str] = set()
     cases = parse_cases(settings.question, table, problems, rejected)
     if not cases:
         raise StudyError(*problems)
-    corpus_is_whole = len(problems) == before
-    study = Study(
-        settings,
-        cases,
-        method=_text(folder, "method.md"),
-        limits=_text(folder, "limits.md"),
-        cases_file=corpus.name,
-    )
+    study = Study(settings, cases, cases_file=corpus.name)
     # Against part of a corpus, the lock would only repeat the problems found above.
-    if corpus_is_whole and (text := _text(folder, lock.NAME)) is not None:
-        study.lock = lock.parse_lock(text)
-    ids = {case.id for case in cases}
-    rows = _result_rows(folder, settings.question, ids | rejected, problems)
-    study.answers = settle(study, (row for row in rows if row.case in ids), problems)
+    with _gathered(problems):
+        if len(problems) == before and (text := _text(folder, lock.NAME)) is not None:
+            study.lock = lock.parse_lock(text)
     return study
+
+
+@contextmanager
+def _gathered(problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except StudyError as error:
+        problems.extend(error.problems)
 
 
 def corpus_path(folder: Path) -> Path:
@@ -68,13 +95,15 @@ def parse_cases(
         try:
             return parser(line, row)
         except BadValue:
-            if rejected is not None:
-                rejected.add(str(row.get("id")))
+            with suppress(BadValue):
+                ids = [as_text(value) for name, value in row.items() if fold(name) == "id"]
+                if rejected is not None:
+                    rejected.update(ids, map(str.strip, ids))
             raise
 
     before = len(problems)
     cases: dict[str, Case] = {}
-    for case in _parsed(table, parse, problems):
+    for case in parsed(table, parse, problems):
         if (first := cases.setdefault(case.id, case)) is not case:
             message = f"id {quote(case.id)} is also on line {first.line}"
             problems.append(Problem(table.name, case.line, message, "give each case its own id"))
@@ -90,7 +119,7 @@ def parse_answers(
     question: Question, case_ids: set[str], table: Table, evaluator: str, problems: list[Problem]
 ) -> Iterator[Answer]:
     """`evaluator` is for rows that name none."""
-    return _parsed(table, AnswerParser(question, case_ids, table, evaluator), problems)
+    return parsed(table, AnswerParser(question, case_ids, table, evaluator), problems)
 
 
 def settle(study: Study, rows: Iterable[Answer], problems: list[Problem]) -> list[Answer]:
@@ -117,7 +146,7 @@ def settle(study: Study, rows: Iterable[Answer], problems: list[Problem]) -> lis
     return list(kept.values())
 
 
-def _parsed(table: Table, parse: Callable[[int, Row], T], problems: list[Problem]) -> Iterator[T]:
+def parsed(table: Table, parse: Callable[[int, Row], T], problems: list[Problem]) -> Iterator[T]:
     for line, row in table.rows:
         try:
             yield parse(line, row)
@@ -130,11 +159,9 @@ def _result_rows(
 ) -> Iterator[Answer]:
     for path in _tables_in(folder / "results", SUFFIXES + _SPREADSHEETS):
         name = f"results/{path.name}"
-        try:
+        with _gathered(problems):
             table = read_table(inside(folder, path), name, ANSWER_FIELDS, problems)
             yield from parse_answers(question, case_ids, table, path.stem, problems)
-        except StudyError as error:
-            problems.extend(error.problems)
 
 
 def _tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
@@ -147,6 +174,7 @@ def _tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]
 
 
 def inside(folder: Path, path: Path) -> Path:
+    """The path, unless a link takes it out of the folder."""
     if path.exists() and not path.resolve().is_relative_to(folder.resolve()):
         name = path.relative_to(folder).as_posix()
         remedy = "copy the file into the study, if it is meant to be published"
@@ -156,6 +184,6 @@ def inside(folder: Path, path: Path) -> Path:
 
 def _text(folder: Path, name: str) -> str | None:
     path = folder / name
-    if not path.exists():
+    if not (path.exists() or path.is_symlink()):
         return None
     return decode_text(read_bytes(inside(folder, path), name)).replace("\r\n", "\n")

@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from sitegen.errors import quote
-from sitegen.study.cells import BadValue, Options, as_text, fold, is_unknown, number
+from sitegen.study.cells import BadValue, Options, as_text, fold, is_no_error, is_unknown, number
 from sitegen.study.limits import MAX_DEPTH, MAX_EVIDENCE_BYTES, MAX_ID_LENGTH
 from sitegen.study.model import Answer, Case, Evidence
 from sitegen.study.settings import Question
@@ -26,10 +26,11 @@ ANSWER_FIELDS = (
     *DECIMAL_FIELDS,
     *TEXT_FIELDS,
 )
-_TAG_COLUMN = re.compile(r"\s*tags?[._](.+)", re.I)
-_PROBABILITY_COLUMN = re.compile(r"\s*(?:p_|probabilities\.)(.+)", re.I | re.S)
+TAG_COLUMN = re.compile(r"\s*tags?[._](.+)", re.I)
+PROBABILITY_COLUMN = re.compile(r"\s*(?:p_|probabilities\.)(.+)", re.I | re.S)
 
 ANSWER = TypeAdapter(Answer)
+_validate_answer: Callable[[Row], Answer] = ANSWER.validator.validate_python
 
 
 def _picker(
@@ -37,7 +38,7 @@ def _picker(
 ) -> Callable[[Row], Row]:
     """Keeps a row's known fields, however spelt, and gathers columns such as p_X in `nested`."""
 
-    @cache
+    @lru_cache(maxsize=256)
     def plan(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
         plain: dict[str, str] = {}
         members: dict[str, str] = {}
@@ -53,18 +54,22 @@ def _picker(
                 found[target] = column
         return plain, members
 
+    exact = frozenset(fields)
+
     def pick(row: Row) -> Row:
+        if exact.issuperset(row):
+            return row
         plain, members = plan(tuple(row))
         picked = {name: row[column] for name, column in plain.items()}
         if members:
             gathered = {name: row[column] for name, column in members.items()}
-            picked[nested] = _mapping(picked.get(nested), nested) | gathered
+            picked[nested] = mapping(picked.get(nested), nested) | gathered
         return picked
 
     return pick
 
 
-def _object_in(value: Any) -> Any:
+def object_in(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith("{"):
         try:
             return from_json(value)
@@ -73,8 +78,8 @@ def _object_in(value: Any) -> Any:
     return value
 
 
-def _mapping(value: Any, name: str) -> dict[str, Any]:
-    value = _object_in(value)
+def mapping(value: Any, name: str) -> dict[str, Any]:
+    value = object_in(value)
     if isinstance(value, dict):
         return value
     if is_unknown(value) or value == []:
@@ -82,7 +87,7 @@ def _mapping(value: Any, name: str) -> dict[str, Any]:
     raise BadValue(f"{name} is {quote(value)}", 'write an object: {"name": value, …}')
 
 
-def _id(value: Any, name: str, table: Table) -> str:
+def read_id(value: Any, name: str, table: Table) -> str:
     text = as_text(value)
     if not text.strip():
         raise BadValue(f"this row has no {name}", f"give every row a field called {name}")
@@ -100,7 +105,7 @@ def _deeper_than(value: Any, depth: int) -> bool:
 
 def _evidence(value: Any, table: Table) -> Evidence:
     if table.flat:
-        value = _object_in(value)
+        value = object_in(value)
     if isinstance(value, list):
         raise BadValue("evidence is a list", 'write text or an object, such as {"items": […]}')
     if _deeper_than(value, MAX_DEPTH):
@@ -121,19 +126,20 @@ class CaseParser:
 
     @staticmethod
     def _tag_name(column: str) -> str | None:
-        return match[1].strip() if (match := _TAG_COLUMN.fullmatch(column)) else None
+        return match[1].strip() if (match := TAG_COLUMN.fullmatch(column)) else None
 
     def __call__(self, line: int, row: Row) -> Case:
         row = self._pick(row)
-        id_ = _id(row.get("id"), "id", self._table)
-        if "expected" not in row and not self._table.flat:
-            raise BadValue("this case has no expected", "give its label, or null if it awaits one")
-        tags = {k: as_text(v).strip() for k, v in _mapping(row.get("tags"), "tags").items()}
+        id_ = read_id(row.get("id"), "id", self._table)
+        if "expected" not in row:
+            remedy = "give its label in a field called expected: null or empty if it awaits one"
+            raise BadValue("this case has no expected", remedy)
+        tags = {k: as_text(v).strip() for k, v in mapping(row.get("tags"), "tags").items()}
         return Case(
             id=id_,
             expected=self._options.require(row.get("expected"), "expected"),
             evidence=_evidence(row.get("evidence"), self._table),
-            tags={name: value for name, value in tags.items() if value},
+            tags={name: value for name, value in sorted(tags.items()) if value},
             note=as_text(row.get("note")) or None,
             line=line,
         )
@@ -148,43 +154,50 @@ class AnswerParser:
         self._options = Options(question)
         # Rows share these strings, which saves most of their memory.
         self._ids = {id_: id_ for id_ in case_ids}
+        self._evaluator_id = cache(lambda id_: read_id(id_ or evaluator, "evaluator", table))
+        self._trimmed = cache(lambda text: None if is_unknown(text) else text.strip())
+        self._option = cache(lambda text: self._options.require(text, "answer"))
+        self._names = frozenset(question.names)
         self._pick = _picker(ANSWER_FIELDS, "probabilities", self._option_of_column)
         self._tolerance = min(0.1, max(0.02, 0.005 * len(question.options))) + 1e-9
 
     def _option_of_column(self, column: str) -> str | None:
-        match = _PROBABILITY_COLUMN.fullmatch(column)
+        match = PROBABILITY_COLUMN.fullmatch(column)
         return self._options.find(match[1]) if match else None
 
     def __call__(self, line: int, row: Row) -> Answer:
         row = self._pick(row)
-        row.setdefault("evaluator", self._evaluator)
+        if "evaluator" not in row:
+            row = {**row, "evaluator": self._evaluator}
         try:
             # Rows that a program wrote need no tidying, and most rows are such.
-            answer = ANSWER.validate_python(self._tidy(row) if self._table.delimited else row)
+            answer = _validate_answer(self._tidy(row) if self._table.delimited else row)
         except ValidationError:
             answer = self._validate(self._tidy(row))
         answer.file, answer.line = self._table.name, line
-        answer.evaluator = _id(answer.evaluator or self._evaluator, "evaluator", self._table)
-        answer.case = self._case(answer.case)
+        answer.evaluator = self._evaluator_id(answer.evaluator)
+        answer.case = self._ids.get(answer.case) or self._case(answer.case)
+        answer.model = self._trimmed(answer.model)
+        answer.rationale, answer.raw = answer.rationale or None, answer.raw or None
         if answer.input_sha256 is not None:
-            answer.input_sha256 = answer.input_sha256.strip().lower() or None
+            answer.input_sha256 = self._trimmed(answer.input_sha256.lower())
         self._settle_probabilities(answer)
         self._settle_answer(answer)
         return answer
 
     def _tidy(self, row: Row) -> Row:
         mark = self._table.mark
-        tidy: Row = {"case": as_text(row.get("case"))}
+        tidy: Row = {"case": "", "evaluator": ""}
         for name, value in row.items():
+            if value is None or value == "":
+                continue
             if name in WHOLE_FIELDS or name in DECIMAL_FIELDS:
                 tidy[name] = number(value, name, mark, whole=name in WHOLE_FIELDS)
             elif name == "probabilities":
-                read = {k: number(v, f"p_{k}", mark) for k, v in _mapping(value, name).items()}
+                read = {k: number(v, f"p_{k}", mark) for k, v in mapping(value, name).items()}
                 tidy[name] = {k: v for k, v in read.items() if v is not None} or None
             elif name in TEXT_FIELDS and isinstance(value, dict | list):
                 tidy[name] = to_json(value).decode()
-            elif name == "model":
-                tidy[name] = None if is_unknown(value) else as_text(value).strip()
             else:
                 tidy[name] = as_text(value) or (None if name in TEXT_FIELDS else "")
         return {name: value for name, value in tidy.items() if value is not None}
@@ -192,7 +205,7 @@ class AnswerParser:
     @staticmethod
     def _validate(row: Row) -> Answer:
         try:
-            return ANSWER.validate_python(row)
+            return _validate_answer(row)
         except ValidationError as error:
             first = error.errors()[0]
             name = ".".join(map(str, first["loc"]))
@@ -202,7 +215,7 @@ class AnswerParser:
             raise BadValue(f"{name} is {quote(first['input'])}", remedy) from None
 
     def _case(self, id_: str) -> str:
-        if found := self._ids.get(id_) or self._ids.get(_id(id_, "case", self._table).strip()):
+        if found := self._ids.get(read_id(id_, "case", self._table).strip()):
             return found
         raise BadValue(
             f"case {quote(id_)} is not in the corpus",
@@ -213,7 +226,7 @@ class AnswerParser:
         saved = answer.probabilities = answer.probabilities or None
         if saved is None:
             return
-        if not saved.keys() <= self._question.index.keys():
+        if not self._names.issuperset(saved):
             named = {self._options.require(k, "a probability's name"): v for k, v in saved.items()}
             if None in named or len(named) < len(saved):
                 raise BadValue("probabilities do not name each option once", "mend their names")
@@ -230,25 +243,26 @@ class AnswerParser:
                 f"score is {answer.score:g}, above the top level",
                 f"count levels from 0 to {len(question.options) - 1}",
             )
-        chosen = self._options.require(answer.answer, "answer")
-        if answer.error is not None and (
-            not answer.error.strip()
-            or (chosen and (is_unknown(answer.error) or fold(answer.error) in ("false", "0")))
-        ):
-            answer.error = None
-        if chosen and answer.error:
-            raise BadValue("this row has both an answer and an error", "keep the one that is true")
-        if not chosen and not answer.error:
-            chosen = self._implied(answer)
+        chosen = self._option(answer.answer)
+        if answer.error is not None:
+            decided = chosen or self._implied(answer)
+            if not answer.error.strip() or (decided and is_no_error(answer.error)):
+                answer.error = None
+            elif chosen:
+                raise BadValue(
+                    "this row has both an answer and an error", "keep the one that is true"
+                )
+        if not chosen and not answer.error and not (chosen := self._implied(answer)):
+            raise BadValue(
+                "this row has neither an answer nor an error",
+                "give the chosen option in answer, or say in error why there is none",
+            )
         answer.answer = chosen
 
-    def _implied(self, answer: Answer) -> str:
+    def _implied(self, answer: Answer) -> str | None:
         question = self._question
         if question.type == "noul" and answer.probability is not None:
             return question.names[0 if answer.probability >= question.threshold else 1]
         if question.type == "score" and answer.score is not None:
             return question.names[math.floor(answer.score + 0.5)]
-        raise BadValue(
-            "this row has neither an answer nor an error",
-            "give the chosen option in answer, or say in error why there is none",
-        )
+        return None

@@ -1,24 +1,22 @@
 """The one reader of rows: JSONL, JSON, CSV, TSV and Parquet, as people save them."""
 
-import csv
-import io
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
 
 from sitegen.errors import Problem, StudyError, quote
-from sitegen.study.cells import decimal_mark, fold, unguard
-from sitegen.study.limits import MAX_ANSWERS, MAX_FILE_BYTES
+from sitegen.study.delimited import Sheet
+from sitegen.study.limits import MAX_ANSWERS, MAX_FILE_BYTES, MAX_PROBABILITIES
 
 Row = dict[str, Any]
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
-_HEADER_WITHIN = 30
+_MOST_PROBLEMS = 100_000
+_ESCAPE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.I)
 
 
 def _point(value: str) -> str | None:
@@ -41,20 +39,35 @@ class Table:
 
 def read_table(path: Path, name: str, wanted: Collection[str], problems: list[Problem]) -> Table:
     """`wanted` are folded column names, by which a header is told from a title above it."""
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise StudyError(
-            Problem(name, None, "this is not a known kind of table", "save it as CSV or JSONL")
-        )
-    data = read_bytes(path, name)
+    if path.suffix.lower() not in SUFFIXES:
+        remedy = "save it as CSV, TSV, JSON, JSONL or Parquet, with that suffix"
+        raise StudyError(Problem(name, None, "this is not a known kind of table", remedy))
+    return parse_table(read_bytes(path, name), path.suffix.lower(), name, wanted, problems)
+
+
+def parse_table(
+    data: bytes, suffix: str, name: str, wanted: Collection[str], problems: list[Problem]
+) -> Table:
     if suffix == ".parquet":
         return Table(name, _parquet_rows(data, name), flat=True)
+    if data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
+        message = f"this is a workbook or an archive, though its name ends in {suffix}"
+        raise StudyError(Problem(name, None, message, "unpack it, or save it as CSV"))
+    if suffix != ".json" and max(data.count(b"\n"), data.count(b"\r")) > 4 * MAX_ANSWERS:
+        raise too_large(name)
     if suffix in (".csv", ".tsv"):
-        return _delimited(decode_text(data), name, wanted, problems)
+        text = decode_text(data)
+        if text.count("\r\n") == text.count("\n"):
+            # Whatever gave the file CRLF line ends also changed those inside its cells.
+            text = text.replace("\r\n", "\n")
+        sheet = Sheet(text, name, wanted)
+        rows = _sift(sheet.rows(), name, problems)
+        return Table(name, rows, delimited=True, flat=True, mark=sheet.mark)
     text = decode_json(data, name)
     if suffix == ".json":
-        return Table(name, _objects(enumerate(_json_array(text, name), 1), name, problems))
-    return Table(name, _objects(_json_lines(text, name, problems), name, problems))
+        array = json_array(parse_json(text, name), name)
+        return Table(name, _sift(enumerate(array, 1), name, problems))
+    return Table(name, _sift(_json_lines(text, name), name, problems))
 
 
 def arrow_table(source: Any, name: str) -> Table:
@@ -99,21 +112,33 @@ def decode_json(data: bytes, name: str) -> str:
         raise StudyError(Problem(name, line, "this line is not valid Unicode", remedy)) from None
 
 
+def _loads(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:
+        # JavaScript writes half an emoji when it cuts a text short.
+        return from_json(_ESCAPE.sub(lambda match: r"\ufffd" if match[1] else match[0], text))
+
+
 def parse_json(text: str, name: str) -> Any:
     """A whole JSON document. Bare NaN is allowed, because Python writes it."""
     try:
-        return from_json(text)
+        return _loads(text)
     except ValueError as error:
         message, _, place = str(error).rpartition(" at line ")
         line = int(place.split()[0]) if message else None
         remedy = "mend it, or export the file again; one object a line belongs in a .jsonl file"
-        raise StudyError(
-            Problem(name, line, f"this is not JSON ({message or error})", remedy)
-        ) from None
+        raise StudyError(_not_json(name, line, message or str(error), remedy)) from None
 
 
-def _json_array(text: str, name: str) -> list[Any]:
-    document = parse_json(text, name)
+def _not_json(name: str, line: int | None, reason: str, remedy: str) -> Problem:
+    if "recursion limit" in reason:
+        return Problem(name, line, "this JSON is nested too deeply", "flatten it")
+    return Problem(name, line, f"this is not JSON ({reason})", remedy)
+
+
+def json_array(document: Any, name: str) -> list[Any]:
+    """The document itself, or the one list of objects that it holds."""
     if isinstance(document, dict):
         lists = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
         document = lists[0] if len(lists) == 1 else None
@@ -123,102 +148,36 @@ def _json_array(text: str, name: str) -> list[Any]:
     return document
 
 
-def _json_lines(text: str, name: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
-    # Not splitlines(): JSON strings may hold U+2028.
-    for number, line in enumerate(text.split("\n"), 1):
+def line_end(text: str) -> str:
+    """What to split JSONL on. Not splitlines(), because a JSON string may hold U+2028."""
+    return "\n" if "\n" in text else "\r"
+
+
+def _json_lines(text: str, name: str) -> Iterator[tuple[int, Any] | Problem]:
+    for number, line in enumerate(text.split(line_end(text)), 1):
         if line and not line.isspace():
             try:
-                yield number, from_json(line)
+                # Files joined end to end keep each one's byte-order mark.
+                yield number, _loads(line.removeprefix("\ufeff"))
             except ValueError as error:
-                reason = str(error).replace("line 1 ", "")
                 remedy = "write one whole JSON object a line, or remove a line that was cut short"
-                problems.append(Problem(name, number, f"this is not JSON ({reason})", remedy))
+                yield _not_json(name, number, str(error).replace("line 1 ", ""), remedy)
 
 
-def _objects(
-    values: Iterable[tuple[int, Any]], name: str, problems: list[Problem]
+def _sift(
+    items: Iterable[tuple[int, Any] | Problem], name: str, problems: list[Problem]
 ) -> Iterator[tuple[int, Row]]:
-    for number, value in values:
-        if not isinstance(value, dict):
+    most = len(problems) + _MOST_PROBLEMS
+    for item in items:
+        if isinstance(item, Problem):
+            problems.append(item)
+        elif not isinstance(item[1], dict):
             remedy = "write each row as a JSON object"
-            problems.append(Problem(name, number, f"{quote(value)} is not an object", remedy))
-        elif value:
-            yield number, value
-
-
-def _records(text: str, **dialect: Any) -> Any:
-    csv.field_size_limit(MAX_FILE_BYTES)
-    return csv.reader(io.StringIO(text, newline=""), **dialect)
-
-
-def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:
-    """The separator and record that name the most wanted columns, else give the most columns."""
-    candidates = [
-        (separator, position, cells)
-        for separator in ",;\t|"
-        for position, cells in enumerate(
-            islice(_records(text[:200_000], delimiter=separator), _HEADER_WITHIN)
-        )
-    ]
-
-    def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
-        _, position, cells = candidate
-        names = {fold(cell.strip(' "')) for cell in cells} - {""}
-        named = sum(name in wanted for name in names)
-        return named, min(len(names), 3), -position
-
-    return max(candidates, key=merit, default=(",", 0, []))
-
-
-def _delimited(text: str, name: str, wanted: Collection[str], problems: list[Problem]) -> Table:
-    if text.partition("\n")[0].endswith("\r"):
-        # Whatever gave the file CRLF line ends also changed those inside its cells.
-        text = text.replace("\r\n", "\n")
-    separator, position, cells = _find_header(text, wanted)
-    spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-    dialect = {"delimiter": separator, "skipinitialspace": spaced}
-    header = [unguard(cell.strip(' "\t\u00a0')) for cell in cells]
-
-    def rows() -> Iterator[tuple[int, Row]]:
-        reader = _records(text, strict=True, **dialect)
-        line = 1
-        try:
-            for index, record in enumerate(reader):
-                if index == position:
-                    _require_distinct_columns(header, wanted, name, line)
-                elif index < position or record == cells or not "".join(record).strip():
-                    pass
-                elif "".join(record[len(header) :]).strip():
-                    message = f"this row has {len(record)} cells; the header has {len(header)}"
-                    remedy = f"put quotes around any cell that holds {separator!r}"
-                    problems.append(Problem(name, line, message, remedy))
-                else:
-                    yield line, dict(zip(header, map(unguard, record), strict=False))
-                line = reader.line_num + 1
-        except csv.Error as error:
-            remedy = 'close the quote that opens here, and write a quote inside a cell as ""'
-            raise StudyError(Problem(name, line, f"this is not CSV ({error})", remedy)) from None
-
-    @cache
-    def shown_mark() -> str | None:
-        # Ids and labels such as 1.2 say nothing about how numbers are written.
-        numeric = [i for i, h in enumerate(header) if fold(h) not in ("id", "case", "model")]
-        body = islice(_records(text, **dialect), position + 1, 2_000)
-        return decimal_mark(r[i] for r in body for i in numeric if i < len(r) and len(r[i]) < 30)
-
-    def mark(value: str) -> str | None:
-        return shown_mark() or (None if separator == ";" else _point(value))
-
-    return Table(name, rows(), delimited=True, flat=True, mark=mark)
-
-
-def _require_distinct_columns(
-    header: list[str], wanted: Collection[str], name: str, line: int
-) -> None:
-    for column in header:
-        if header.count(column) > 1 and (fold(column) in wanted or column.startswith("p_")):
-            message = f"two columns are called {quote(column)}"
-            raise StudyError(Problem(name, line, message, "rename or remove one"))
+            problems.append(Problem(name, item[0], f"{quote(item[1])} is not an object", remedy))
+        elif item[1]:
+            yield item
+        if len(problems) >= most:
+            return
 
 
 def _parquet_rows(data: bytes, name: str) -> Iterator[tuple[int, Row]]:
@@ -228,13 +187,18 @@ def _parquet_rows(data: bytes, name: str) -> Iterator[tuple[int, Row]]:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        if sum(g.total_byte_size for g in groups) > MAX_FILE_BYTES or (
-            file.metadata.num_rows > MAX_ANSWERS
+        chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
+        sizes = [chunk.total_uncompressed_size for chunk in chunks]
+        if (
+            sum(sizes) > MAX_FILE_BYTES
+            or file.metadata.num_rows > MAX_ANSWERS
+            or sum(chunk.num_values for chunk in chunks) > MAX_PROBABILITIES
         ):
             raise too_large(name)
-        # Small batches, because a dictionary can repeat one huge value in every row.
-        yield from _batch_rows(file.iter_batches(batch_size=128, use_threads=False), name)
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        # A dictionary can repeat its largest value in every row of a batch.
+        rows = min(1024, MAX_FILE_BYTES // 4 // max([1, *sizes]) + 1)
+        yield from _batch_rows(file.iter_batches(batch_size=rows, use_threads=False), name)
+    except (pa.ArrowException, OSError, ValueError) as error:
         message = f"this is not a readable Parquet file ({error})"
         raise StudyError(Problem(name, None, message, "export it again")) from None
 
@@ -244,16 +208,28 @@ def _batch_rows(batches: Iterable[Any], name: str) -> Iterator[tuple[int, Row]]:
     for batch in batches:
         if (size := size + batch.nbytes) > MAX_FILE_BYTES:
             raise too_large(name)
-        for row in batch.to_pylist(maps_as_pydicts="strict"):
+        names = batch.schema.names
+        try:
+            columns = [_values(column) for column in batch.columns]
+        except (KeyError, ValueError, OverflowError, RecursionError) as error:
+            message = f"a value in this row or a later one cannot be read ({error})"
+            raise StudyError(Problem(name, number + 1, message, "export it again")) from None
+        for values in zip(*columns, strict=True):
             number += 1
-            if any(value is not None for value in row.values()):
-                yield number, {key: _without_padding(value) for key, value in row.items()}
+            if values.count(None) < len(values):
+                yield number, dict(zip(names, values, strict=True))
+
+
+def _values(column: Any) -> list[Any]:
+    if column.type.num_fields:
+        return [_without_padding(value) for value in column.to_pylist(maps_as_pydicts="strict")]
+    return list(column.to_pylist())
 
 
 def _without_padding(value: Any) -> Any:
     """Arrow gives every struct in a column the same fields, by adding nulls."""
     if isinstance(value, dict):
-        return {k: _without_padding(v) for k, v in value.items() if v is not None}
+        return {str(k): _without_padding(v) for k, v in value.items() if v is not None}
     if isinstance(value, list):
         return [_without_padding(item) for item in value]
     return value

@@ -1,0 +1,103 @@
+"""The layout of CSV and TSV text: its separator, header and decimal mark."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from sitegen.errors import Problem, StudyError, quote
+from sitegen.study.cells import decimal_mark, fold, unguard
+from sitegen.study.limits import MAX_FILE_BYTES
+
+_HEADER_WITHIN = 30
+# Ids and labels such as 1.2 say nothing about how numbers are written.
+_NEVER_AMOUNTS = {
+    *("id", "case", "evaluator", "model", "expected", "answer"),
+    *("evidence", "note", "error", "rationale", "raw"),
+}
+
+
+def records(text: str, **dialect: Any) -> Any:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    return csv.reader(io.StringIO(text, newline=""), **dialect)
+
+
+class Sheet:
+    def __init__(self, text: str, name: str, wanted: Collection[str]) -> None:
+        """`wanted` are folded column names, by which a header is told from a title above it."""
+        self._text, self._name, self._wanted = text, name, wanted
+        self.separator, self._position, self._cells = _find_header(text, wanted)
+        spaced = len(self._cells) > 1 and all(cell.startswith(" ") for cell in self._cells[1:])
+        self.dialect = {"delimiter": self.separator, "skipinitialspace": spaced}
+        self.header = [unguard(cell.strip(' "\t\u00a0')) for cell in self._cells]
+
+    def body(self) -> Iterator[tuple[int, int, list[str]]]:
+        """The first line, last line and cells of each record below the header."""
+        reader = records(self._text, strict=True, **self.dialect)
+        line = 1
+        try:
+            for index, record in enumerate(reader):
+                if index == self._position:
+                    self._require_distinct_columns(line)
+                elif index > self._position and record != self._cells and "".join(record).strip():
+                    yield line, reader.line_num, record
+                line = reader.line_num + 1
+        except csv.Error as error:
+            remedy = 'close the quote that opens here, and write a quote inside a cell as ""'
+            message = f"this is not CSV ({error})"
+            raise StudyError(Problem(self._name, line, message, remedy)) from None
+
+    def rows(self) -> Iterator[tuple[int, dict[str, str]] | Problem]:
+        width = len(self.header)
+        for line, _, record in self.body():
+            if "".join(record[width:]).strip():
+                message = f"this row has {len(record)} cells; the header has {width}"
+                remedy = f"put quotes around any cell that holds {self.separator!r}"
+                yield Problem(self._name, line, message, remedy)
+            else:
+                cells = [unguard(cell) if cell[:1] == "'" else cell for cell in record]
+                cells += [""] * (width - len(cells))
+                yield line, dict(zip(self.header, cells, strict=False))
+
+    def mark(self, value: str) -> str | None:
+        return self._shown_mark or ("." if "." in value and self.separator != ";" else None)
+
+    @cached_property
+    def _shown_mark(self) -> str | None:
+        amounts = [
+            index
+            for index, name in enumerate(map(fold, self.header))
+            if (name in self._wanted and name not in _NEVER_AMOUNTS) or name.startswith("p_")
+        ]
+        rows = (record for _, _, record in self.body())
+        return decimal_mark(r[i] for r in rows for i in amounts if i < len(r) and len(r[i]) < 30)
+
+    def _require_distinct_columns(self, line: int) -> None:
+        seen = set()
+        for column in self.header:
+            if column in seen and (fold(column) in self._wanted or column.startswith("p_")):
+                message = f"two columns are called {quote(column)}"
+                raise StudyError(Problem(self._name, line, message, "rename or remove one"))
+            seen.add(column)
+
+
+def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:
+    """The separator and record that name the most wanted columns, else give the most columns."""
+    candidates = [
+        (separator, position, cells)
+        for separator in ",;\t|"
+        for position, cells in enumerate(
+            islice(records(text[:200_000], delimiter=separator), _HEADER_WITHIN)
+        )
+    ]
+
+    def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
+        _, position, cells = candidate
+        names = {fold(cell.strip(' "')) for cell in cells} - {""}
+        named = sum(name in wanted for name in names)
+        # One match proves little: `pass` and `error` are values as well as columns.
+        return named if named > 1 else 0, min(len(names), 3), -position
+
+    return max(candidates, key=merit, default=(",", 0, []))
