@@ -1,3 +1,162 @@
+"""The commands that check, score and publish a study."""
+
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from sitegen import api
+from sitegen.cli.shared import FOLDER, progress, study_argument
+from sitegen.errors import StudyError
+
+_PAGES_LIMIT = 10**9
+_SHOWN_ADVICE = 20
+
+
+def _labelled_links(_: object, __: object, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = [value.partition("=") for value in values]
+    if not all(label and address for label, _, address in pairs):
+        raise click.BadParameter("write it as LABEL=ADDRESS")
+    return {label: address for label, _, address in pairs}
+
+
+@click.command()
+@study_argument
+@click.option("--out", type=FOLDER, default="site", show_default=True, help="The site's folder.")
+@click.option("--base-url", metavar="URL", help="The site's address, for link previews.")
+@click.option(
+    "--link",
+    "links",
+    metavar="LABEL=ADDRESS",
+    multiple=True,
+    callback=_labelled_links,
+    help="Link every page to a related site.",
+)
+def build(study: Path, out: Path, base_url: str | None, links: dict[str, str]) -> None:
+    """Check and score a study, and write its site."""
+    with progress("Building") as advance:
+        site = api.build(study, out, base_url=base_url, links=links, progress=advance)
+
+    from sitegen.render.terminal import paragraph
+    from sitegen.render.words import file_size
+
+    click.echo(paragraph(site.verdict))
+    click.echo(f"Built {out / 'index.html'}: {site.files:,} files, {file_size(site.size)}.")
+    if site.size > _PAGES_LIMIT:
+        click.echo("That is over GitHub Pages' 1 GB. Use another host, or fewer cases.", err=True)
+
+
+@click.command()
+@study_argument
+def check(study: Path) -> None:
+    """List every problem, each with its file, line and remedy."""
+    from sitegen.render import terminal, verdicts
+
+    result = api.check(study)
+    for advice in result.advice[:_SHOWN_ADVICE]:
+        click.echo(f"Advice: {advice}")
+    if len(result.advice) > _SHOWN_ADVICE:
+        click.echo(f"… and {len(result.advice) - _SHOWN_ADVICE:,} more pieces of advice.")
+    if result.problems or result.study is None:
+        raise StudyError(*result.problems)
+    report = api.report(result.study)
+    for finding in terminal.findings_text(report):
+        click.echo(finding)
+    click.echo(f"Ready to build: {verdicts.scale(report)}.")
+
+
+@click.command()
+@study_argument
+@click.option("--json", "as_json", is_flag=True, help="Print summary.json instead.")
+def score(study: Path, as_json: bool) -> None:
+    """Print the scoreboard."""
+    from sitegen.render.summary import summary_json
+    from sitegen.render.terminal import scoreboard_text
+
+    report = api.report(api.load(study))
+    if as_json:
+        click.echo(summary_json(report.figures, report.findings), nl=False)
+    else:
+        click.echo(scoreboard_text(report))
+
+
+@click.command()
+@study_argument
+def freeze(study: Path) -> None:
+    """Fix the question, evidence and labels in study.lock."""
+    click.echo(f"Froze {study}. Corpus SHA-256: {api.freeze(study)}")
+
+
+def _accuracy(_: object, __: object, text: str | None) -> float | None:
+    if text is None:
+        return None
+    value = click.FLOAT.convert(text.strip().removesuffix("%"), None, None)
+    if not 0 <= value <= 100:
+        raise click.BadParameter("give a percentage such as 90, or a fraction such as 0.9")
+    return float(value / 100 if value > 1 or "%" in text else value)
+
+
+def _points(_: object, __: object, value: float) -> float:
+    if not 0 <= value <= 100:
+        raise click.BadParameter("give percentage points, from 0 to 100")
+    return value / 100
+
+
+@click.command()
+@study_argument
+@click.option("--candidate", metavar="ID", required=True, help="The new evaluator or version.")
+@click.option("--baseline", metavar="ID", required=True, help="The one in use.")
+@click.option(
+    "--max-drop",
+    metavar="POINTS",
+    default=2.0,
+    show_default=True,
+    callback=_points,
+    help="The largest fall in accuracy allowed.",
+)
+@click.option(
+    "--min-accuracy", metavar="PERCENT", callback=_accuracy, help="A floor, such as 90 or 0.9."
+)
+@click.option("--markdown", is_flag=True, help="Print Markdown, for a CI summary.")
+def gate(
+    study: Path,
+    candidate: str,
+    baseline: str,
+    max_drop: float,
+    min_accuracy: float | None,
+    markdown: bool,
+) -> None:
+    """Exit 1 if the candidate has fallen behind the baseline."""
+    from sitegen.render.gate_report import gate_report
+
+    if candidate == baseline:
+        raise click.UsageError("--candidate and --baseline name the same evaluator.")
+    loaded = api.load(study)
+    result = api.gate(loaded, candidate, baseline, max_drop, min_accuracy)
+    click.echo(gate_report(loaded, result, markdown=markdown))
+    if not result.passed:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@study_argument
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+def serve(study: Path, port: int) -> None:
+    """Preview a study on this machine, rebuilding when it changes."""
+    from sitegen.cli.preview import preview
+
+    preview(study, port)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+def init(folder: Path) -> None:
+    """Copy the shipped study into DIR, with a GitHub Pages workflow."""
+    import shlex
+
+    from sitegen.study.starter import write_starter
+
+    write_starter(folder)
+    click.echo(f"Wrote a study to {folder}. Next: sitegen serve {shlex.quote(str(folder))}")
+
+
+COMMANDS: list[click.Command] = [build, check, score, freeze, gate, serve, init]

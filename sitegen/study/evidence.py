@@ -32,3 +32,10 @@ def text_of(evidence: Evidence) -> str:
     """The code if there is any, else every value."""
     parts = [span["text"] for span in spans(evidence)]
     return "\n".join(parts or (str(value) for _, value in leaves(evidence)))
+
+
+def without_spans(evidence: Evidence) -> dict[str, Any]:
+    """An object's fields other than its code."""
+    if not isinstance(evidence, dict):
+        return {}
+    return {k: v for k, v in evidence.items() if k != "spans"} if spans(evidence) else evidence

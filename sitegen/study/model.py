@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, with_config
@@ -78,6 +79,8 @@ class Study:
     limits: str | None = None
     lock: Lock | None = None
     cases_file: str = "cases.jsonl"
+    # Where it was read from, which a build must stay out of.
+    folder: Path | None = None
 
     @property
     def question(self) -> Question:

@@ -13,7 +13,8 @@ FORMAT = 1
 Name = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
 Price = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
-WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s/?#]+(/[^\s?#]*)?$")]
+WEB_ADDRESS = r"^https?://[^\s/?#]+(/[^\s?#]*)?$"
+WebAddress = Annotated[str, Field(pattern=WEB_ADDRESS)]
 
 
 class Section(BaseModel):

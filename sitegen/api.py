@@ -1,0 +1,155 @@
+"""Load, check, score and build: the steps in order, for the command line and for notebooks.
+
+Each function imports what it needs when called, so that a build can start its charts first.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sitegen.errors import Problem, SitegenError, StudyError, quote
+
+if TYPE_CHECKING:
+    from sitegen.render.report import Report
+    from sitegen.render.site import Site
+    from sitegen.scoring.gate import Gate
+    from sitegen.study.model import Study
+
+Folder = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    """`problems` stop a build. `advice` is about wording, and does not."""
+
+    study: Study | None
+    problems: list[Problem]
+    advice: list[Problem]
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows hold no cycles, and scanning them for some would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
+def _audited(source: Folder | Study) -> tuple[Study, list[Problem]]:
+    from sitegen.audit.blocking import blocking_problems
+    from sitegen.study.load import read_study
+    from sitegen.study.model import Study
+
+    problems: list[Problem] = []
+    if isinstance(source, Study):
+        study = source
+    else:
+        study = read_study(Path(source), problems)
+        study.folder = Path(source).absolute()
+    return study, problems + blocking_problems(study)
+
+
+def load(source: Folder | Study) -> Study:
+    """A study that is fit to build. Raises StudyError with every problem otherwise."""
+    study, problems = _audited(source)
+    if problems:
+        raise StudyError(*problems)
+    return study
+
+
+def check(source: Folder | Study) -> Check:
+    """Every problem, without raising."""
+    from sitegen.audit.wording import wording_advice
+
+    try:
+        study, problems = _audited(source)
+    except StudyError as error:
+        return Check(None, list(error.problems), [])
+    return Check(study, problems, list(wording_advice(study)))
+
+
+@_without_collection()
+def report(study: Study) -> Report:
+    """The figures and findings of a study that has passed `load` or `check`."""
+    from sitegen.audit.findings import examine
+    from sitegen.render.report import Report
+    from sitegen.scoring.figures import score_study
+
+    return Report.of(score_study(study), examine(study))
+
+
+def score(source: Folder | Study) -> dict[str, Any]:
+    """Every figure, as in summary.json."""
+    from sitegen.render.summary import summary
+
+    scored = report(load(source))
+    return summary(scored.figures, scored.findings)
+
+
+@_without_collection()
+def build(
+    source: Folder | Study,
+    out: Folder = "site",
+    *,
+    base_url: str | None = None,
+    links: Mapping[str, str] | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Site:
+    """Check, score and render. `links` maps the labels of related sites to their addresses."""
+    from sitegen.render.workers import charting
+
+    with charting():
+        from sitegen.render.publish import require_apart
+        from sitegen.render.site import render_site
+        from sitegen.render.theme import Publication
+
+        publication = Publication(base_url, tuple((links or {}).items()))
+        study = load(source)
+        if study.folder is not None:
+            require_apart(study.folder, Path(out))
+        return render_site(report(study), Path(out), publication, progress)
+
+
+def freeze(folder: Folder) -> str:
+    """Writes study.lock, and returns the corpus hash."""
+    from sitegen.study import lock
+    from sitegen.study.load import read_study
+
+    problems: list[Problem] = []
+    study = read_study(Path(folder), problems)
+    if problems:
+        raise StudyError(*problems)
+    return lock.corpus_hash(lock.freeze(study, Path(folder)))
+
+
+@_without_collection()
+def gate(
+    study: Study, candidate: str, baseline: str, max_drop: float, min_accuracy: float | None
+) -> Gate:
+    """`max_drop` and `min_accuracy` are fractions."""
+    from sitegen.audit.versions import unpinned
+    from sitegen.scoring.gate import run_gate
+    from sitegen.scoring.grid import Grid
+
+    if study.lock is None:
+        raise SitegenError("The gate needs a frozen corpus. Run `sitegen freeze` first.")
+    grid = Grid(study)
+    for id_ in (candidate, baseline):
+        if id_ not in grid.runs:
+            recorded = ", ".join(map(quote, grid.runs)) or "none"
+            raise SitegenError(f"{quote(id_)} has no answers. Recorded evaluators: {recorded}.")
+    if not grid.labelled.any():
+        raise SitegenError("The gate needs labelled cases. Label some, and freeze again.")
+    loose = [each.message for each in unpinned(study) if each.evaluator in (candidate, baseline)]
+    return run_gate(grid, grid.runs[candidate], grid.runs[baseline], max_drop, min_accuracy, loose)

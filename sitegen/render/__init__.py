@@ -1,0 +1,1 @@
+"""Figures to pages, charts, downloads and terminal text."""

@@ -1,0 +1,123 @@
+"""The limits that a study's own data shows."""
+
+from collections.abc import Iterator
+
+from sitegen.render import highlights, words
+from sitegen.render.report import Note, Report
+from sitegen.render.words import listed, percent, plural
+
+
+def warnings(report: Report) -> Iterator[Note]:
+    """What a reader must know before trusting the scoreboard."""
+    findings, links = report.findings, report.links
+    if not findings.frozen:
+        text = "Nothing shows that its cases and labels are the ones that were answered."
+        yield Note("unfrozen", "This study is not frozen.", text)
+    if findings.unpinned:
+        text = " ".join(finding.message for finding in findings.unpinned)
+        yield Note("unpinned", "A version is not pinned.", text)
+    for score in report.figures.ranked:
+        if score.gaps:
+            text = (
+                f"{score.gaps:,} of its {score.answers:,} answers are missing, and count as wrong."
+            )
+            title = f"{report.name[score.id]} is incomplete."
+            yield Note("incomplete", title, text, links.cases(score.id, result="error"))
+    best = findings.shortcuts.left_out
+    if best and findings.shortcuts.any:
+        rivalled = [
+            report.name[score.id]
+            for score in report.figures.ranked
+            if score.accuracy_interval and best.accuracy >= score.accuracy_interval[0]
+        ]
+        if rivalled:
+            yield Note(
+                "shortcut",
+                f"A shortcut rivals {listed(rivalled)}.",
+                highlights.best_shortcut(report),
+                "method.html#shortcuts",
+                "See the shortcuts",
+            )
+
+
+def limits(report: Report) -> Iterator[Note]:
+    yield from _corpus(report)
+    yield from _evaluators(report)
+
+
+def mix(report: Report) -> str:
+    sizes = sorted(report.figures.outcomes.items(), key=lambda item: -item[1])
+    parts = [f"{count:,} “{report.names.outcome[name]}”" for name, count in sizes if count]
+    if len(parts) > 6:
+        parts[4:] = [f"{sum(count for _, count in sizes[4:]):,} with other labels"]
+    return listed(parts, 6)
+
+
+def _corpus(report: Report) -> Iterator[Note]:
+    figures, links, findings = report.figures, report.links, report.findings
+    intervals = [s.accuracy_interval for s in figures.ranked if s.accuracy_interval]
+    if intervals:
+        widest = max(high - low for low, high in intervals)
+        text = f"A 95% interval here is up to {widest * 100:.0f} points wide."
+        if any(score.passes > 1 for score in figures.ranked):
+            text = f"Repeating a case shows steadiness, but adds no new case. {text}"
+        if pairs := figures.standing.pairs:
+            reach = max(pair.interval[1] - pair.interval[0] for pair in pairs) / 2
+            text += (
+                " Gaps are tested case by case, which is sharper than comparing two separate "
+                f"samples: each is known to within about {reach * 100:.0f} points."
+            )
+        yield Note("sample-size", f"{plural(figures.labelled, 'labelled case')}.", text)
+    if waiting := figures.cases - figures.labelled:
+        text = "Unlabelled cases are shown and queued, and stay out of every accuracy figure."
+        title = f"{plural(waiting, 'case')} without a label."
+        yield Note("unlabelled", title, text, links.cases(result="unlabelled"))
+    if baseline := figures.baseline:
+        text = (
+            f"The cases are {mix(report)}. Always answering "
+            f"“{report.names.full[baseline.label]}” scores {percent(baseline.accuracy)}. "
+            "Another mix would give another accuracy and precision."
+        )
+        yield Note("balance", "This mix of labels.", text)
+    if findings.shortcuts.any:
+        features = listed([note.title for note in highlights.shortcuts(report)], 4)
+        text = f"These predict the label beyond chance: {features}."
+        href = "method.html#shortcuts"
+        yield Note("shortcuts", "The evidence has shortcuts.", text, href, "See the counts")
+    if groups := findings.duplicates:
+        text = (
+            f"{sum(len(group.ids) for group in groups):,} cases share their evidence with another"
+        )
+        conflicts = sum(group.labels_differ for group in groups)
+        text += f", and in {plural(conflicts, 'group')} the labels differ." if conflicts else "."
+        yield Note("duplicates", "Some evidence repeats.", text, "method.html#duplicates")
+
+
+def _evaluators(report: Report) -> Iterator[Note]:
+    scores, name, links = report.figures.ranked, report.name, report.links
+    if failing := [
+        f"{name[s.id]} {s.unanswered:,} of {s.answers:,}" for s in scores if s.unanswered
+    ]:
+        text = f"Each counts as wrong: {listed(failing)}."
+        yield Note("errors", "Some requests got no answer.", text, links.cases(result="error"))
+    for score in scores:
+        if score.only_answer is not None:
+            text = f"Every answer is “{report.names.full[score.only_answer]}”, whatever the case."
+            yield Note("constant", f"{name[score.id]} always gives one answer.", text)
+    if once := [name[score.id] for score in scores if score.passes == 1]:
+        yield Note("one-pass", "One pass only.", f"Steadiness is unknown for {listed(once)}.")
+    if unpriced := [name[score.id] for score in scores if not score.usage.cost]:
+        text = f"No cost or list price is saved for {listed(unpriced)}. That does not mean free."
+        yield Note("cost", "Cost is unknown.", text)
+    partial = [
+        f"{name[s.id]} ({s.usage.cost.known:,} of {s.answers:,})"
+        for s in scores
+        if s.usage.cost and s.usage.cost.known < s.answers
+    ]
+    if partial:
+        text = f"It covers only some answers from {listed(partial)}."
+        yield Note("partial-cost", "Cost is partly unknown.", text)
+    if len({score.runner for score in scores if score.runner}) > 1 and report.figures.clock:
+        ways = listed([f"{name[s.id]} by {s.runner}" for s in scores if s.runner])
+        text = f"They were run differently ({ways}), and the {words.CLOCKS[report.figures.clock]} includes that."
+        yield Note("runners", "Waits are not like for like.", text)

@@ -1,0 +1,65 @@
+"""What pages call each option and outcome."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sitegen.study.settings import Question
+
+NO_ANSWER = "No answer"
+
+
+def humanise(name: str) -> str:
+    """`insufficient_context` reads as "Insufficient context". Anything else stays as written."""
+    if not (name.isidentifier() and name.islower()) or name[0] == "_":
+        return name
+    return name[0].upper() + name[1:].replace("_", " ")
+
+
+def _distinct(names: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
+    wanted = dict(zip(names, labels, strict=True))
+    uses = Counter(wanted.values())
+    return {name: label if uses[label] == 1 else name for name, label in wanted.items()}
+
+
+class Names:
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.option = _distinct(
+            question.names, (option.label or humanise(option.name) for option in question.options)
+        )
+        self.members: dict[str, list[str]] = {outcome: [] for outcome in question.outcomes}
+        for name, outcome in question.outcome_of.items():
+            self.members[outcome].append(name)
+        self.outcome = {
+            outcome: self.option[outcome] if names == [outcome] else humanise(outcome)
+            for outcome, names in self.members.items()
+        }
+        # With its family, for where an option stands alone.
+        self.full = {
+            option.name: f"{self.outcome[option.outcome]} ({self.option[option.name]})"
+            if option.outcome and option.outcome != option.name
+            else self.option[option.name]
+            for option in question.options
+        }
+        self.has_families = len(question.outcomes) < len(question.names)
+        self.abstains = set(self.members.get(question.abstain or "", []))
+        self.glyph = self._glyphs()
+
+    def _glyphs(self) -> dict[str, str]:
+        """One or two characters for each option, no two alike."""
+        glyphs = dict.fromkeys(self.abstains, "?") if len(self.abstains) == 1 else {}
+        rest = {name: label for name, label in self.option.items() if name not in glyphs}
+        letters = {name: "".join(filter(str.isalnum, label)) for name, label in rest.items()}
+        initials = Counter(text[:1].upper() for text in letters.values())
+        for name, text in letters.items():
+            first = text[:1].upper()
+            if len(text) <= 2 and text:
+                wishes = [text]
+            else:
+                wishes = [first] if initials[first] == 1 and first else []
+            if text[-2:].isdigit():
+                wishes.append(text[-2:])
+            wishes += [first + letter for letter in text[1:]]
+            wishes += map(str, range(1, len(self.option) + 1))
+            glyphs[name] = next(wish for wish in wishes if wish not in glyphs.values())
+        return glyphs

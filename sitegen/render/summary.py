@@ -1,0 +1,77 @@
+"""summary.json: the figures as plain data."""
+
+import json
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from sitegen.audit.findings import Findings
+from sitegen.scoring.evaluator import Score
+from sitegen.scoring.figures import Figures
+from sitegen.scoring.stats import Share
+from sitegen.study.settings import FORMAT
+
+
+def summary(figures: Figures, findings: Findings) -> dict[str, Any]:
+    study = figures.grid.study
+    ids = [case.id for case in study.cases]
+    look = _plain(figures.second_look)
+    if figures.second_look:
+        look["ids"] = sorted(ids[index] for index in np.flatnonzero(figures.second_look.cases))
+    return {
+        "format": FORMAT,
+        "title": study.settings.title,
+        "type": study.question.type,
+        "cases": figures.cases,
+        "labelled": figures.labelled,
+        "answers": figures.answers,
+        "labels": figures.labels,
+        "baseline": _plain(figures.baseline),
+        "leaders": figures.standing.leaders,
+        "evaluators": {id_: _evaluator(score) for id_, score in figures.evaluators.items()},
+        "not_recorded": figures.not_recorded,
+        "pairs": _plain(figures.standing.pairs),
+        "quickest": _plain(figures.quickest),
+        "second_look": look,
+        "switch": _plain(figures.switch),
+        **_plain(findings),
+    }
+
+
+def summary_json(figures: Figures, findings: Findings) -> str:
+    return json.dumps(summary(figures, findings), indent=1, allow_nan=False) + "\n"
+
+
+def _evaluator(score: Score) -> dict[str, Any]:
+    plain: dict[str, Any] = _plain(score)
+    plain |= plain.pop("usage") | (plain.pop("noul") or {}) | (plain.pop("levels") or {})
+    plain["brier"] = (plain["probabilities"] or {}).get("brier")
+    plain["cost_usd"] = (plain["cost"] or {}).get("total")
+    for kind, total in score.usage.tokens.items():
+        plain[f"{kind}_tokens"] = round(total.total) if total else None
+    return plain
+
+
+def _plain(value: Any) -> Any:
+    """A share gives its value, with `NAME_counts` beside it. A set of cases gives its size."""
+    if isinstance(value, float):
+        # The last digits of a library's special functions differ between machines.
+        return float(f"{value:.10g}") + 0.0
+    if isinstance(value, Share):
+        return _plain(value.value)
+    if isinstance(value, np.ndarray):
+        return int(value.sum())
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) is int else _plain(item) for item in value]
+    if not is_dataclass(value):
+        return value
+    plain = {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        plain[field.name] = _plain(item)
+        if isinstance(item, Share):
+            plain[f"{field.name}_counts"] = [item.count, item.of]
+    return plain

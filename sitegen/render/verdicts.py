@@ -1,0 +1,179 @@
+"""The sentences that state a page's finding. No winner is named that the paired test denies."""
+
+from dataclasses import dataclass
+
+from sitegen.render import words
+from sitegen.render.report import Report
+from sitegen.render.words import percent, plural, points
+from sitegen.scoring.cascade import Rule
+from sitegen.scoring.evaluator import Score
+from sitegen.scoring.pairs import Pair
+from sitegen.scoring.switch import SwitchScore
+
+_WORTH_SAYING_TIMES = 1.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def scale(report: Report) -> str:
+    figures = report.figures
+    passes = {score.passes for score in figures.evaluators.values()}
+    parts = [plural(figures.cases, "case"), plural(len(figures.evaluators), "evaluator")]
+    answers = plural(figures.answers, "saved answer")
+    if len(passes) != 1 or any(score.gaps for score in figures.evaluators.values()):
+        return ", ".join([*parts, answers])
+    return " × ".join([*parts, plural(passes.pop(), "pass")]) + f" = {answers}"
+
+
+def overall(report: Report) -> Verdict:
+    figures, name = report.figures, report.name
+    if not figures.evaluators:
+        return Verdict("No answers have been recorded yet.", "The cases are ready to read.")
+    if not figures.labelled:
+        return Verdict("No case has a label yet.", "The answers are shown, but cannot be scored.")
+    top, *others = figures.ranked
+    leaders = figures.standing.leaders
+    if not others:
+        headline = f"{name[top.id]} was right in {percent(top.accuracy)} of answers."
+        detail = f"The 95% interval is {words.percent_range(top.accuracy_interval)}."
+    elif len(leaders) == 1:
+        gap = figures.standing.pair(top.id, others[0].id).difference
+        headline = f"{name[top.id]} was right most often:"
+        detail = (
+            f"{percent(top.accuracy)} of answers, {points(gap)} ahead of {name[others[0].id]} "
+            "on the same cases, which is more than chance explains."
+        )
+    else:
+        tied = [f"{name[id_]} ({percent(figures.evaluators[id_].accuracy)})" for id_ in leaders]
+        headline = "Too close to call."
+        detail = (
+            f"On {plural(figures.labelled, 'labelled case')}, chance could explain any gap in "
+            f"accuracy between {tied[0]} and {words.listed(tied[1:], 3, 'or')}."
+        )
+    extras = _against_guessing(report, top) or _quickest(report)
+    return Verdict(headline, f"{detail} {extras}".strip())
+
+
+def _against_guessing(report: Report, top: Score) -> str:
+    baseline = report.figures.baseline
+    if not baseline or not top.accuracy_interval or baseline.accuracy.value == 1:
+        return ""
+    if top.accuracy_interval[0] > (baseline.accuracy.value or 0):
+        return ""
+    who = "None is" if len(report.figures.evaluators) > 1 else "It is not"
+    return (
+        f"{who} clearly better than always answering “{report.names.full[baseline.label]}”, "
+        f"which scores {percent(baseline.accuracy)}."
+    )
+
+
+def _quickest(report: Report) -> str:
+    quickest, name = report.figures.quickest, report.name
+    if not quickest or quickest.times_shorter < _WORTH_SAYING_TIMES:
+        return ""
+    wait = (
+        f"a median wait {words.times(quickest.times_shorter)} times shorter than "
+        f"{name[quickest.against]}’s ({runners(report, quickest.id, quickest.against)})."
+    )
+    pair = report.figures.standing.pair(quickest.id, quickest.against)
+    if not pair.distinguishable:
+        return f"{name[quickest.id]} had {wait}"
+    return f"{name[quickest.id]} was {points(pair.difference)} behind, with {wait}"
+
+
+def runners(report: Report, a: str, b: str) -> str:
+    """How each side of a speed ratio was run."""
+    first, second = (report.study.evaluators[id_].runner for id_ in (a, b))
+    if first == second:
+        return f"both {first}" if first else "how each was run is not stated"
+    return f"{first or 'runner not stated'} against {second or 'a runner not stated'}"
+
+
+def of_pair(report: Report, pair: Pair) -> Verdict:
+    a, b = report.name[pair.a], report.name[pair.b]
+    if pair.distinguishable:
+        return Verdict(f"{a} is ahead of {b}.", "Chance does not explain a gap this large.")
+    gap = "They scored the same." if pair.difference == 0 else "Chance could explain this gap."
+    return Verdict(f"{a} and {b} are too close to call.", gap)
+
+
+def of_pairs(report: Report) -> Verdict:
+    pairs = report.figures.standing.pairs
+    real = sum(pair.distinguishable for pair in pairs)
+    if not pairs:
+        return Verdict("Nothing to compare yet.", "That takes two evaluators and a labelled case.")
+    if len(pairs) == 1:
+        return of_pair(report, pairs[0].led_by(report.figures.ranked[0].id))
+    if real == len(pairs):
+        return Verdict(f"All {real} gaps in accuracy are more than chance explains.")
+    if not real:
+        return Verdict(f"All {len(pairs)} gaps in accuracy are too close to call.")
+    verb = "is" if real == 1 else "are"
+    return Verdict(f"{real} of the {len(pairs)} gaps in accuracy {verb} more than chance explains.")
+
+
+def of_evaluator(report: Report, score: Score) -> Verdict:
+    name = report.name[score.id]
+    if not score.accuracy.of:
+        return Verdict(f"{name} gave {plural(score.answers, 'answer')}.", "No case has a label.")
+    headline = f"{name} was right in {percent(score.accuracy)} of answers."
+    interval = f"The 95% interval is {words.percent_range(score.accuracy_interval)}."
+    return Verdict(headline, f"{interval} {commonest_mistake(report, score)}".strip())
+
+
+def commonest_mistake(report: Report, score: Score) -> str:
+    if not (mistake := score.commonest_mistake):
+        return ""
+    label = report.names.full[mistake.answer]
+    if mistake.wrong.of == 1:
+        return f"Its one wrong answer is “{label}”."
+    verb = "is" if mistake.wrong.count == 1 else "are"
+    return f"{mistake.wrong.count:,} of its {mistake.wrong.of:,} wrong answers {verb} “{label}”."
+
+
+def kept_answers(report: Report, rule: Rule) -> str:
+    """Which of the candidate's answers a threshold keeps, as a phrase."""
+    if not rule.threshold or (rule.band and rule.band[0] == rule.band[1]):
+        return "every answer that it gives"
+    if rule.band is None:
+        return f"answers with a probability of {rule.threshold:.2f} or more"
+    low, high = map(words.as_saved, rule.band)
+    if report.question.type == "noul":
+        return f"answers outside the band from {low} to {high}"
+    return f"answers whose expected level is within {low} of a whole level"
+
+
+def of_switch(report: Report, switch: SwitchScore) -> Verdict:
+    new, old = report.name[switch.candidate], report.name[switch.incumbent]
+    target = f"the target of {percent(switch.target_accuracy)}"
+    rule = switch.fastest_with_margin if switch.verdict == "shown" else switch.fastest_on_target
+    if rule is None:
+        best = f"With {new} deciding any cases, accuracy is at best "
+        best += f"{percent(switch.most_accurate.accuracy)}, under {target}"
+        if switch.verdict == "worse":
+            return Verdict("Worse.", f"{best} by more than chance explains.")
+        return Verdict("Not shown at this sample size.", f"{best}, but within chance of it.")
+    result = (
+        f"Keeping from {new} {kept_answers(report, rule)}, and sending the rest to {old}, "
+        f"gives {percent(rule.accuracy)} against {target}"
+    )
+    if rule.speedup is None:
+        return Verdict("Not shown.", f"{result}, but no shared timings show that it is faster.")
+    result += (
+        f", at {words.times(rule.speedup)} times {old}’s speed "
+        f"(mean time; {runners(report, switch.candidate, switch.incumbent)})"
+    )
+    if switch.verdict == "not worth it":
+        return Verdict("Not worth it.", f"{result}. A switch needs {switch.min_speedup:g} times.")
+    if switch.verdict == "shown" and switch.cautious_holdout:
+        held = words.out_of(switch.cautious_holdout.met_both)
+        return Verdict("Shown.", f"{result}. It held on unseen cases in {held} splits.")
+    doubt = "With this few cases, that could be luck."
+    return Verdict("Not shown at this sample size.", f"{result}. {doubt}")

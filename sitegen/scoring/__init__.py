@@ -1,0 +1,1 @@
+"""Pure functions from answers to figures. No files, no HTML."""

@@ -1,0 +1,97 @@
+"""Every figure of a study, computed once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sitegen.scoring.evaluator import Score, score_run
+from sitegen.scoring.grid import Grid
+from sitegen.scoring.pairs import SecondLook, Standing, second_look, standing
+from sitegen.scoring.stats import Mask, Share
+from sitegen.scoring.switch import SwitchScore, score_switch
+from sitegen.scoring.usage import ratio, shared_clock
+from sitegen.study.model import Study
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Always giving the commonest label. Counts cases."""
+
+    label: str
+    accuracy: Share
+
+
+@dataclass(frozen=True)
+class Quickest:
+    """The evaluator with the shortest median wait, against the most accurate."""
+
+    id: str
+    against: str
+    times_shorter: float
+
+
+@dataclass(frozen=True)
+class Figures:
+    grid: Grid
+    cases: int
+    labelled: int
+    answers: int
+    labels: dict[str, int]
+    outcomes: dict[str, int]
+    baseline: Baseline | None
+    evaluators: dict[str, Score]
+    not_recorded: list[str]
+    standing: Standing
+    clock: str | None
+    quickest: Quickest | None
+    second_look: SecondLook | None
+    switch: SwitchScore | None
+    queue: Mask
+
+    @property
+    def ranked(self) -> list[Score]:
+        """Most accurate first."""
+        return [self.evaluators[id_] for id_ in self.standing.accuracy or self.evaluators]
+
+
+def score_study(study: Study) -> Figures:
+    grid = Grid(study)
+    question = study.question
+    counts = np.bincount(grid.expected[grid.labelled], minlength=len(question.names))
+    labels = dict(zip(question.names, counts.tolist(), strict=True))
+    labelled = sum(labels.values())
+    commonest = max(labels, key=labels.__getitem__)
+    evaluators = {id_: score_run(grid, run) for id_, run in grid.runs.items()}
+    overall = standing(grid, grid.labelled)
+    clock = shared_clock(grid.runs.values())
+    switch = score_switch(grid)
+    return Figures(
+        grid=grid,
+        cases=len(study.cases),
+        labelled=labelled,
+        answers=len(study.answers),
+        labels=labels,
+        outcomes={o: int(grid.is_outcome(grid.expected, o).sum()) for o in question.outcomes},
+        baseline=Baseline(commonest, Share(labels[commonest], labelled)) if labelled else None,
+        evaluators=evaluators,
+        not_recorded=[id_ for id_ in study.evaluators if id_ not in evaluators],
+        standing=overall,
+        clock=clock,
+        quickest=_quickest(evaluators, overall, clock),
+        second_look=second_look(grid, overall),
+        switch=switch,
+        queue=~grid.labelled | (switch.queue if switch else False),
+    )
+
+
+def _quickest(scores: dict[str, Score], overall: Standing, clock: str | None) -> Quickest | None:
+    medians = {
+        id_: latency.p50
+        for id_ in overall.accuracy
+        if (latency := scores[id_].usage.latency(clock))
+    }
+    if not overall.leaders or (top := overall.leaders[0]) not in medians:
+        return None
+    quickest = min(medians, key=medians.__getitem__)
+    times = ratio(medians[top], medians[quickest])
+    return Quickest(quickest, top, times) if times and quickest != top else None

@@ -1,0 +1,168 @@
+"""How far an evaluator's saved probabilities and levels can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sitegen.scoring.grid import Grid, Run
+from sitegen.scoring.stats import (
+    Floats,
+    Ints,
+    Mask,
+    Share,
+    auc,
+    case_variances,
+    mean,
+    quadratic_kappa,
+    share,
+)
+
+_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Bin:
+    low: float
+    high: float
+    mean_probability: float
+    right: Share
+    cases: Mask
+
+
+@dataclass(frozen=True)
+class Mistake:
+    case: str
+    pass_number: int
+    answer: str
+    expected: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Drift:
+    case: str
+    spread: float
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    # Among answers to labelled cases.
+    saved: Share
+    brier: float | None
+    # What giving every option its share of the labels would score.
+    brier_baseline: float | None
+    calibration_error: float | None
+    mean_probability: float | None
+    right: Share
+    bins: list[Bin]
+    mean_drift: float | None
+    largest_drifts: list[Drift]
+    confident_mistakes: list[Mistake]
+
+
+@dataclass(frozen=True)
+class Noul:
+    auc: float | None
+    variance: float | None
+
+
+@dataclass(frozen=True)
+class Levels:
+    within_one: Share
+    mean_absolute_error: float | None
+    expected_level_error: float | None
+    weighted_kappa: float | None
+    variance: float | None
+
+
+def probabilities(grid: Grid, run: Run) -> Probabilities | None:
+    saved = run.probabilities
+    if saved is None:
+        return None
+    chosen = run.chosen_probability
+    known = ~np.isnan(chosen)
+    usable = known & run.scored
+    truth = np.eye(saved.shape[2])[grid.expected]
+    # A Noul takes the binary form, (p − y)², which is half the sum over both options.
+    scale = 0.5 if grid.question.type == "noul" else 1.0
+    errors = scale * ((saved / saved.sum(axis=2, keepdims=True) - truth[:, None]) ** 2).sum(axis=2)
+    some = usable.any(axis=1)
+    label_shares = truth[some].sum(axis=0) / max(1, int(some.sum()))
+    bins = _bins(run, usable)
+    gaps = sum(abs(b.right.count - b.mean_probability * b.right.of) for b in bins)
+    spread = _spread(saved, known)
+    cases = grid.study.cases
+    return Probabilities(
+        saved=share(known, run.scored),
+        brier=mean(np.nanmean(errors[some], axis=1)),
+        brier_baseline=scale * (1 - float((label_shares**2).sum())) if bins else None,
+        calibration_error=gaps / int(usable.sum()) if bins else None,
+        mean_probability=mean(chosen[usable]),
+        right=share(run.right, usable),
+        bins=bins,
+        mean_drift=mean(spread),
+        largest_drifts=[Drift(cases[i].id, float(spread[i])) for i in _largest(grid, spread)],
+        confident_mistakes=_mistakes(grid, run, usable),
+    )
+
+
+def noul(grid: Grid, run: Run) -> Noul:
+    known = ~np.isnan(run.value)
+    yes, no = (run.value[known & (grid.expected == option)[:, None]] for option in (0, 1))
+    return Noul(auc(yes, no), mean(case_variances(run.value)))
+
+
+def levels(grid: Grid, run: Run, confusion: Ints) -> Levels:
+    expected = grid.expected[:, None]
+    distance = np.abs(run.choice - expected)
+    stated = np.where(np.isnan(run.value) & run.answered, run.choice, run.value)
+    return Levels(
+        within_one=share(run.answered & (distance <= 1), run.scored),
+        mean_absolute_error=mean(distance[run.answered & run.scored]),
+        expected_level_error=mean(np.abs(run.value - expected)[run.scored]),
+        weighted_kappa=quadratic_kappa(confusion[:, :-1]),
+        variance=mean(case_variances(stated)),
+    )
+
+
+def _bins(run: Run, usable: Mask) -> list[Bin]:
+    chosen = run.chosen_probability
+    # Saved values land exactly on the edges, where floating point would pick either side.
+    tenth = np.minimum(np.floor(np.round(chosen * 10, 9)), 9)
+    return [
+        Bin(
+            low=index / 10,
+            high=(index + 1) / 10,
+            mean_probability=mean(chosen[inside]) or 0.0,
+            right=share(run.right, inside),
+            cases=np.asarray(inside.any(axis=1)),
+        )
+        for index in range(10)
+        if (inside := usable & (tenth == index)).any()
+    ]
+
+
+def _spread(saved: Floats, known: Mask) -> Floats:
+    """For each case, the furthest that any option's probability moved between passes."""
+    moved = (np.fmax.reduce(saved, axis=1) - np.fmin.reduce(saved, axis=1)).max(axis=1)
+    return np.where(known.sum(axis=1) >= 2, moved.round(12), np.nan)
+
+
+def _largest(grid: Grid, values: Floats) -> list[int]:
+    order = grid.by_id[np.argsort(-values[grid.by_id], kind="stable")]
+    return [index for index in order[:_LISTED].tolist() if values[index] > 0]
+
+
+def _mistakes(grid: Grid, run: Run, usable: Mask) -> list[Mistake]:
+    wrong = np.where(usable & ~run.right, run.chosen_probability, 0)
+    names, worst = grid.question.names, wrong.argmax(axis=1)
+    return [
+        Mistake(
+            case=grid.study.cases[index].id,
+            pass_number=run.passes[worst[index]],
+            answer=names[run.choice[index, worst[index]]],
+            expected=names[grid.expected[index]],
+            probability=float(wrong[index].max()),
+        )
+        for index in _largest(grid, wrong.max(axis=1))
+    ]
