@@ -1,5 +1,7 @@
 """What every importer uses."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from sitegen.audit.blocking import blocking_problems
-from sitegen.errors import Problem, StudyError
+from sitegen.errors import Problem, StudyError, quote
 from sitegen.study.model import Study
 from sitegen.study.tables import decode_json, parse_json, read_bytes
 
@@ -56,3 +58,14 @@ def read_json(path: Path, name: str) -> Any:
 def count(number: int, noun: str) -> str:
     ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def natural(name: str) -> tuple[str, str]:
+    """Sorts `case-2` before `case-10`."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold()), name
+
+
+def listed(values: Iterable[str], most: int = 8) -> str:
+    distinct = list(dict.fromkeys(values))
+    more = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
+    return ", ".join(map(quote, distinct[:most])) + more

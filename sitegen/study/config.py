@@ -90,7 +90,7 @@ def _line_of(text: str, location: tuple[int | str, ...]) -> int:
         in_string, quoted = quoted, quoted ^ (len(re.findall("\"{3}|'{3}", line)) % 2 == 1)
         if in_string:
             continue
-        if line.lstrip().startswith("{"):
+        if line.lstrip().startswith(("{", '"', "'")):
             lines.setdefault((*array, item), number)
             item += 1
         elif header := re.match(r"\s*\[(\[?)\s*([\w.]+)\s*\]", line):

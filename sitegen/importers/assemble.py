@@ -1,0 +1,251 @@
+"""Long rows to a whole study."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.importers import report
+from sitegen.importers.common import Imported, count, listed
+from sitegen.importers.question import amounts, infer_question, names_a_class, same_option
+from sitegen.importers.request import Request
+from sitegen.importers.source import CASE_COLUMNS, Source
+from sitegen.study.cells import BadValue, Options, as_text, fold, is_no_error, is_unknown
+from sitegen.study.config import validate_settings
+from sitegen.study.limits import MAX_EVALUATORS
+from sitegen.study.load import parse_cases, parsed, settle
+from sitegen.study.model import Answer, Case, Study
+from sitegen.study.redact import redact
+from sitegen.study.rows import AnswerParser
+from sitegen.study.settings import Question
+from sitegen.study.tables import Row, Table
+
+NO_MATCH = "The output matched no option."
+NO_OUTPUT = "No answer was saved."
+_WRAPPING = " \t\r\n.!*`\"'“”"
+
+
+def assemble(source: Source, request: Request) -> Imported:
+    ids = _evaluator_ids(source)
+    problems: list[Problem] = []
+    corpus = _gather_cases(source, problems)
+    if problems:
+        raise StudyError(*problems)
+    labels = [row["expected"] for table in corpus for _, row in table.rows if row["expected"]]
+    settings = {
+        "title": (request.title or _headline(source.title))[:200],
+        "question": infer_question(source, labels, request),
+        "switch": _switch(source, ids, request),
+    }
+    study = Study(validate_settings(settings), [], method=source.method)
+    study.cases = [c for table in corpus for c in _cases(study.question, table, problems)]
+    if problems:
+        raise StudyError(*problems)
+
+    _fit_amounts(source, study.question)
+    reader = _Answers(source, study)
+    rows = [answer for table in source.tables for answer in reader.read(table, problems)]
+    study.answers = settle(study, rows, problems)
+    if problems:
+        raise StudyError(*problems)
+    if reader.unmatched and not any(answer.answer for answer in study.answers):
+        raise SitegenError(
+            f"No output matches an option, so these look like free-form answers: "
+            f"{listed(reader.unmatched, 3)}. A study needs each answer to be one of "
+            f"{listed(study.question.names)}. Extract the option from each. In a table, "
+            "numbers go in --column probability=NAME or --column score=NAME."
+        )
+    evaluators = [_evaluator(study, id_, source.names.get(id_)) for id_ in ids]
+    study = replace(study, settings=validate_settings({**settings, "evaluators": evaluators}))
+    if dropped := len(rows) - len(study.answers):
+        source.notes.append(
+            f"Left out {count(dropped, 'row')} that a later one repeats or retries."
+        )
+    return Imported(study, [*source.notes, *reader.notes(), *report.differences(source, study)])
+
+
+def _headline(name: str) -> str:
+    words = name.strip() if " " in name.strip() else re.sub(r"[_-]+", " ", name).strip()
+    return words[:1].upper() + words[1:] or "Results"
+
+
+def _evaluator_ids(source: Source) -> list[str]:
+    ids = list(dict.fromkeys(row["evaluator"] for row in source.rows()))
+    if not ids:
+        name = source.tables[0].name
+        raise StudyError(Problem(name, None, "there are no results here", "check the export"))
+    if len(ids) > MAX_EVALUATORS:
+        raise SitegenError(
+            f"These results name {len(ids):,} evaluators, such as {listed(ids, 3)}, and the limit "
+            f"is {MAX_EVALUATORS}. Import some of them, or check which column names the evaluator."
+        )
+    return sorted(ids)
+
+
+def _gather_cases(source: Source, problems: list[Problem]) -> list[Table]:
+    """A row for each case, in the table where it first appears."""
+    cases: dict[str, tuple[str, Row]] = {}
+    varying: set[str] = set()
+    corpus = []
+    for table in source.tables:
+        firsts = []
+        for line, row in table.rows:
+            if row["case"] not in cases:
+                case = {"id": row["case"], "expected": "", "tags": {}}
+                cases[row["case"]] = f"{table.name}:{line}", case
+                firsts.append((line, case))
+            place, case = cases[row["case"]]
+            if field := _merge(case, row, varying):
+                message = f"case {quote(case['id'])} has another {field} than at {place}"
+                remedy = f"give each case one {field}, and each different case its own id"
+                problems.append(Problem(table.name, line, message, remedy))
+        corpus.append(replace(table, rows=firsts))
+    if varying:
+        source.notes.append(f"Left out tags that vary within a case: {listed(sorted(varying))}.")
+        for _, case in cases.values():
+            case["tags"] = {k: v for k, v in case["tags"].items() if k not in varying}
+    return corpus
+
+
+def _merge(case: Row, row: Row, varying: set[str]) -> str | None:
+    """Fills the case from the row, and gives the field on which they disagree."""
+    for field in CASE_COLUMNS:
+        new, old = row.get(field), case.get(field)
+        if new == old or new is None or new == "":
+            continue
+        if field == "tags":
+            varying.update(k for k, v in new.items() if case[field].setdefault(k, v) != v)
+        elif old is None or old == "" or (field == "expected" and not names_a_class(old)):
+            case[field] = new
+        elif field == "expected":
+            if names_a_class(new) and not same_option(new, old):
+                return "label"
+        elif str(new).strip() != str(old).strip():
+            return field
+    return None
+
+
+def _cases(question: Question, table: Table, problems: list[Problem]) -> list[Case]:
+    return parse_cases(question, table, problems) if table.rows else []
+
+
+def _fit_amounts(source: Source, question: Question) -> None:
+    """Keeps `probability` and `score` only where they mean what a study means by them."""
+    for field, type_ in (("probability", "noul"), ("score", "score")):
+        if question.type != type_ and not source.ours:
+            if any(amounts(source, field)):
+                source.notes.append(f"Left out {field}, which needs --type {type_}.")
+            for row in source.rows():
+                row.pop(field, None)
+    lowest = question.names[0]
+    if question.type != "score" or source.ours or not re.fullmatch(r"-?[1-9][0-9]?", lowest):
+        return
+    scores = list(amounts(source, "score"))
+    if scores and min(value for _, value in scores) >= int(lowest):
+        if question.names != [str(int(lowest) + step) for step in range(len(question.names))]:
+            return
+        source.notes.append(f"Read score on the labels' scale, from {lowest}; saved it from 0.")
+        for row, value in scores:
+            row["score"] = round(value - int(lowest), 12)
+
+
+class _Answers:
+    """Parses rows as a study's reader does, once what other tools leave loose is settled."""
+
+    def __init__(self, source: Source, study: Study) -> None:
+        self._source, self._question = source, study.question
+        self._ids = {case.id for case in study.cases}
+        self._find = cache(Options(study.question).find)
+        self.unmatched: Counter[str] = Counter()
+        self._broken_distributions = 0
+
+    def read(self, table: Table, problems: list[Problem]) -> Iterator[Answer]:
+        parser = AnswerParser(self._question, self._ids, table, "")
+
+        def parse(line: int, row: Row) -> Answer:
+            row = self._settled(row)
+            try:
+                return parser(line, row)
+            except BadValue:
+                # Nobody can be asked to mend another tool's log by hand.
+                if not (self._source.tool and row.pop("probabilities", None)):
+                    raise
+                self._broken_distributions += 1
+                return parser(line, row)
+
+        return parsed(table, parse, problems)
+
+    def _settled(self, row: Row) -> Row:
+        row = {k: v for k, v in row.items() if k not in CASE_COLUMNS and k != "passed"}
+        output = row["answer"]
+        chosen = row["answer"] = self._find(output) or self._find(output.strip(_WRAPPING))
+        if saved := row.get("probabilities"):
+            row["probabilities"] = {k: v for k, v in saved.items() if self._find(k)}
+        error = row.pop("error", None)
+        if not is_no_error(error) or (error and self._source.ours and not chosen):
+            row["error"] = error if self._source.ours else redact(_text(error))
+        if chosen:
+            return row
+        if not is_unknown(output):
+            row["raw"] = redact(output) if "Traceback (most recent" in output else output
+            if "error" not in row:
+                self.unmatched[output] += 1
+                row["error"] = NO_MATCH
+        elif all(is_unknown(row.get(field)) for field in ("probability", "score")):
+            row.setdefault("error", NO_OUTPUT if is_unknown(row.get("raw")) else NO_MATCH)
+        return row
+
+    def notes(self) -> Iterator[str]:
+        if self.unmatched:
+            commonest = sorted(self.unmatched, key=lambda text: (-self.unmatched[text], text))
+            yield (
+                f"{count(self.unmatched.total(), 'output')} matched no option: "
+                f"{listed(commonest, 3)}. Such output is kept as raw and counts as unanswered. "
+                "To make one an option, name it with --option or --abstain."
+            )
+        if self._broken_distributions:
+            yield (
+                f"Left out the probabilities of {count(self._broken_distributions, 'answer')}: "
+                "they are not a distribution over the options."
+            )
+
+
+def _text(error: Any) -> str:
+    """Of an error object only the message, since the rest may be a stack or a request."""
+    if isinstance(error, dict):
+        error = error.get("message")
+    return as_text(error) if isinstance(error, str | int | float) and error is not True else ""
+
+
+def _evaluator(study: Study, id_: str, name: str | None) -> dict[str, Any]:
+    answers = study.answers_of[id_]
+    served = {answer.model for answer in answers} - {None}
+    return {
+        "id": id_,
+        "name": name,
+        "model": served.pop() if len(served) == 1 else None,
+        "incomplete": len(answers) < report.passes(answers) * len(study.cases),
+    }
+
+
+def _switch(source: Source, ids: list[str], request: Request) -> dict[str, str] | None:
+    given = {"candidate": request.candidate, "incumbent": request.incumbent}
+    switch = {}
+    for role, text in given.items():
+        if text is None:
+            continue
+        alike = [i for i in ids if fold(text) in (fold(i), fold(source.names.get(i, i)))]
+        if text not in ids and len(alike) != 1:
+            raise SitegenError(f"--{role} is {quote(text)}. Use one of {listed(ids)}.")
+        switch[role] = text if text in ids else alike[0]
+    if len(switch) == 1 and len(ids) == 2:
+        [other_role], [other] = given.keys() - switch.keys(), set(ids) - set(switch.values())
+        switch[other_role] = other
+    if switch and len(set(switch.values())) != 2:
+        raise SitegenError(
+            f"--candidate and --incumbent need two different evaluators. Here: {listed(ids)}."
+        )
+    return switch or None

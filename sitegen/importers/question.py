@@ -1,0 +1,271 @@
+"""Works out the question's type and options from the labels and answers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from statistics import fmean
+from typing import Any
+
+from sitegen.errors import SitegenError, quote
+from sitegen.importers.common import listed, natural
+from sitegen.importers.request import QuestionType, Request
+from sitegen.importers.source import Source
+from sitegen.study.cells import NO, YES, BadValue, fold_option, is_unknown, number
+from sitegen.study.limits import MAX_OPTIONS
+from sitegen.study.tables import Row, Table
+
+_PAIRS = [("yes", "no"), ("true", "false"), ("pass", "fail"), ("y", "n"), ("1", "0")]
+_OPPOSITE = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
+_INTEGER = re.compile(r"-?[0-9]{1,9}")
+_MOST_LEVELS = 10
+
+
+def infer_question(source: Source, labels: list[str], request: Request) -> dict[str, Any]:
+    """The [question] table. `labels` has one for each labelled case."""
+    answers = Counter(row["answer"] for row in source.rows() if row["answer"])
+    seen = {fold_option(answer) for answer in (*labels, *answers)}
+    declared = _distinct([*request.options, *source.options, *_distribution_names(source, seen)])
+    found = [label for label in labels if names_a_class(label) or source.ours]
+    if not request.options and not source.options and not source.ours and not request.type:
+        _require_fixed_options(found)
+    roles = [name for names in request.roles.values() for name in names]
+    extra = list(answers) if source.ours else [n for n in roles if fold_option(n) in seen]
+    names = _names(declared, found + extra, synonyms=not source.ours)
+    if merged := sorted(set(map(fold_option, set(found))) - set(map(fold_option, names))):
+        source.notes.append(f"Read the labels {listed(merged)} as other words for {listed(names)}.")
+    if len(names) < 2:
+        names = _second_option(names, answers)
+    if len(names) > MAX_OPTIONS:
+        raise _free_form(len(names), names)
+
+    type_ = request.type or _type(source, names, answers)
+    if type_ == "noul":
+        names = _yes_then_no(source, names, request)
+        given = _by_answer(source, "probability", names)
+        if min(given.get(names[0], [1])) < 0.5 or max(given.get(names[1], [0])) > 0.5:
+            source.notes.append(
+                f"Some answers do not follow from P({names[0]}) at 0.5. They stand as saved; "
+                "if you used another cut, set threshold under [question] and freeze again."
+            )
+    elif type_ == "score":
+        names = _levels(source, names, answers, request)
+    return {"type": type_, "instructions": source.instructions, **_with_roles(names, request)}
+
+
+def names_a_class(label: str) -> bool:
+    return not is_unknown(label) or fold_option(label) in ("none", "unknown")
+
+
+def same_option(one: str, other: str) -> bool:
+    keys = {fold_option(one), fold_option(other)}
+    return len(keys) == 1 or keys <= YES or keys <= NO
+
+
+def amounts(source: Source, field: str) -> Iterator[tuple[Row, float]]:
+    for table in source.tables:
+        for _, row in table.rows:
+            if field in row and (value := _amount(row[field], table)) is not None:
+                yield row, value
+
+
+def _amount(value: Any, table: Table) -> float | None:
+    with suppress(BadValue):  # reported with its line when the row is parsed
+        return number(value, "", table.mark)
+    return None
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for name in names if name.strip()))
+
+
+def _distribution_names(source: Source, seen: set[str]) -> Iterator[str]:
+    """The names in each distribution, which `p_value` beside `p_spam` and `p_ham` is not."""
+    tried = set()
+    for table in source.tables:
+        for _, row in table.rows:
+            saved = row.get("probabilities")
+            if not saved or (names := tuple(saved)) in tried:
+                continue
+            tried.add(names)
+            total = sum(_amount(value, table) or 0 for value in saved.values())
+            known = [name for name in names if fold_option(name) in seen]
+            yield from names if known and abs(total - 1) <= 0.02 else known
+
+
+def _names(declared: list[str], found: list[str], *, synonyms: bool = True) -> list[str]:
+    """The declared options, then each other one under its commonest spelling."""
+    spellings = Counter(text.strip() for text in found)
+    keys = {fold_option(text) for text in (*declared, *spellings)}
+    binary = keys <= YES | NO and (synonyms or (len(keys & YES) < 2 and len(keys & NO) < 2))
+
+    def meaning(text: str) -> str | bool:
+        key = fold_option(text)
+        return key in YES if binary else key
+
+    taken = set(map(meaning, declared))
+    others: dict[str | bool, str] = {}
+    for text in sorted(spellings, key=lambda text: (-spellings[text], text.swapcase())):
+        if meaning(text) not in taken:
+            key = fold_option(text)
+            plain = key in ("true", "false") or _INTEGER.fullmatch(key)
+            others.setdefault(meaning(text), key if plain else text)
+    if binary:
+        return declared + [others[side] for side in (True, False) if side in others]
+    return declared + sorted(others.values(), key=natural)
+
+
+def _second_option(names: list[str], answers: Counter[str]) -> list[str]:
+    """With one label or none, only the answers can show what else could be said."""
+    given = list(filter(names_a_class, answers.elements()))
+    if len(set(given)) > 2 * _MOST_LEVELS:
+        raise _free_form(len(set(given)), given)
+    names = _names(names, given)
+    if len(names) == 1 and (opposite := _OPPOSITE.get(fold_option(names[0]))):
+        return _names([], [*names, opposite])
+    if len(names) < 2:
+        raise SitegenError(
+            "The labels and answers show fewer than two options. "
+            "Name each with --option, or check which column holds the labels."
+        )
+    return names
+
+
+def _require_fixed_options(labels: list[str]) -> None:
+    distinct = len(set(map(fold_option, set(labels))))
+    share = distinct / max(len(labels), 1)
+    sentences = sum(len(label) > 100 for label in labels) > len(labels) / 2
+    if sentences or (distinct >= 6 and share > 0.85) or (distinct > 20 and share > 0.5):
+        raise _free_form(distinct, labels)
+
+
+def _free_form(distinct: int, examples: list[str]) -> SitegenError:
+    return SitegenError(
+        f"This looks like a task with free-form answers: it has {distinct:,} different ones, "
+        f"such as {listed(examples, 3)}. A study needs 2 to {MAX_OPTIONS} fixed options. "
+        "If these are the options, add --type choice."
+    )
+
+
+def _by_answer(source: Source, field: str, names: list[str]) -> dict[str, list[float]]:
+    """The field's values for each option that was given, the lowest on average first."""
+    grouped: defaultdict[str, list[float]] = defaultdict(list)
+    for row, value in amounts(source, field):
+        grouped[row["answer"]].append(value)
+    merged: defaultdict[str, list[float]] = defaultdict(list)
+    for answer, values in grouped.items():
+        if name := _find(answer, names):
+            merged[name] += values
+    return dict(sorted(merged.items(), key=lambda item: (fmean(item[1]), item[0])))
+
+
+def _type(source: Source, names: list[str], answers: Counter[str]) -> QuestionType:
+    """Other tools mean other things by `probability` and `score`, so the answers must fit."""
+    if len(names) == 2 and any(amounts(source, "probability")):
+        sides = list(_by_answer(source, "probability", names).values())
+        split = len(sides) == 2 and max(sides[0]) <= min(sides[1]) and min(sides[0]) < 0.5
+        if source.ours or split or not answers:
+            return "noul"
+    if any(amounts(source, "score")):
+        if not answers or (source.ours and _saved_levels(source, names)):
+            return "score"
+        if source.ours:
+            source.notes.append("The levels' order is unknown: give it with --type score --option.")
+    return "choice"
+
+
+def _saved_levels(source: Source, names: list[str]) -> list[str] | None:
+    """A site's download shows their order by its p_ columns, or by each answer's scores."""
+    if len(names) > _MOST_LEVELS:
+        return None
+    if names == source.options:
+        return names
+    scores = _by_answer(source, "score", names)
+    place = {round(fmean(values)): name for name, values in scores.items()}
+    unplaced = [name for name in names if name not in scores]
+    if all(map(_INTEGER.fullmatch, names)):
+        order = sorted(names, key=int)
+    elif len(unplaced) < 2:
+        order = [place.get(level, "".join(unplaced)) for level in range(len(names))]
+    else:
+        return None
+    fits = all(order[level : level + 1] == [name] for level, name in place.items())
+    top = max(map(max, scores.values()), default=0)
+    return order if fits and sorted(order) == sorted(names) and top <= len(names) - 1 else None
+
+
+def _find(text: str, names: Sequence[str]) -> str | None:
+    if text in names:
+        return text
+    spelt = [name for name in names if fold_option(name) == fold_option(text)]
+    meant = [name for name in names if len(names) == 2 and same_option(name, text)]
+    return next(iter(spelt + meant), None)
+
+
+def _yes_then_no(source: Source, names: list[str], request: Request) -> list[str]:
+    if len(names) != 2:
+        raise SitegenError(
+            f"A noul has two options, and these results have {len(names)}: {listed(names)}. "
+            "Mend the labels, or leave out --type noul."
+        )
+    sides = _by_answer(source, "probability", names)
+    if request.options:
+        yes = names[0]
+    elif source.ours and len(sides) == 2:
+        yes = list(sides)[1]
+    elif word := _find("yes", names):
+        yes = word
+    elif sides:
+        top, values = sides.popitem()
+        yes = top if sides or fmean(values) >= 0.5 else names[1 - names.index(top)]
+    elif request.positive and (positive := _find(request.positive[0], names)):
+        yes = positive
+    else:
+        raise SitegenError(
+            f"Which of {listed(names)} does the probability stand for? Name it with --option."
+        )
+    return sorted(names, key=lambda name: name != yes)
+
+
+def _levels(source: Source, names: list[str], answers: Counter[str], request: Request) -> list[str]:
+    if request.options:
+        return list(request.options)
+    if source.ours and (saved := _saved_levels(source, names)):
+        return saved
+    if all(map(_INTEGER.fullmatch, names)):
+        given = {int(key) for key in map(fold_option, answers) if _INTEGER.fullmatch(key)}
+        low, high = min(map(int, names)), max(map(int, names))
+        # The scale may reach beyond the labels, but a stray 99 is no level.
+        while low - 1 in given:
+            low -= 1
+        while high + 1 in given:
+            high += 1
+        if high - low < _MOST_LEVELS:
+            return [str(level) for level in range(low, high + 1)]
+        return sorted(names, key=int)
+    raise SitegenError(
+        f"In what order do the levels {listed(names)} come? "
+        "Give each with --option, lowest first, or use --type choice."
+    )
+
+
+def _with_roles(names: list[str], request: Request) -> dict[str, Any]:
+    options = {name: {"name": name} for name in names}
+    roles: dict[str, Any] = {}
+    role_of: dict[str, str] = {}
+    for role, given in request.roles.items():
+        members = []
+        for text in given:
+            if not (name := _find(text, names)):
+                raise SitegenError(
+                    f"--{role} is {quote(text)}, which is none of the options: {listed(names)}. "
+                    "Use one of them, or add it with --option."
+                )
+            if role_of.setdefault(name, role) != role:
+                raise SitegenError(f"{quote(name)} cannot be both {role_of[name]} and {role}.")
+            members.append(name)
+        if members := _distinct(members):
+            roles[role] = " or ".join(members) if len(members) <= 3 else f"any {role} option"
+            for name in members if len(members) > 1 else ():
+                options[name]["outcome"] = roles[role]
+    return {**roles, "options": list(options.values())}

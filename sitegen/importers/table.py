@@ -1,0 +1,185 @@
+"""One long table: a row for each answer, with its case's label repeated."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sitegen.errors import Problem, StudyError
+from sitegen.importers.assemble import assemble
+from sitegen.importers.columns import SECONDS, Columns, getter
+from sitegen.importers.common import Imported
+from sitegen.importers.request import QuestionType, Request
+from sitegen.importers.source import Source, text_of
+from sitegen.study.cells import as_text, is_unknown, number
+from sitegen.study.load import collector_paused, parsed
+from sitegen.study.lock import lock_of
+from sitegen.study.model import Study
+from sitegen.study.rows import mapping, object_in, read_id
+from sitegen.study.tables import Row, Table, arrow_table, read_table
+
+METHOD = """\
+These results were imported from a table with a row for each answer. They are scored here by exact
+match with each case's label. An error, or output that matches no option, counts as wrong.
+"""
+# Only a site's own answers.csv and answers.parquet have all of these.
+_OURS = {"case", "evaluator", "pass", "error", "raw", "probability", "score", "input_sha256"}
+
+
+def from_table(
+    source: str | os.PathLike[str] | Any,
+    *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    type: QuestionType | None = None,
+    options: Sequence[str] = (),
+    positive: str | Sequence[str] = (),
+    negative: str | Sequence[str] = (),
+    abstain: str | Sequence[str] = (),
+    candidate: str | None = None,
+    incumbent: str | None = None,
+    title: str | None = None,
+) -> Study:
+    """Makes a frozen study in memory from a table with a row for each answer.
+
+    Args:
+        source: The path of a CSV, TSV, JSON, JSONL or Parquet file, an Arrow table or a data frame.
+        columns: The column for each field, as in `{"expected": "gold", "wall_s": "usage.time"}`.
+            `case`, `expected` and `answer` are needed; a column with a field's name needs no entry.
+            `evidence`, `tags` and `answer` (an evaluator for each) may name several columns.
+        type: `"choice"`, `"noul"` or `"score"`. By default, whichever the columns show.
+        options: Options that no label shows. For a score, every level, lowest first. For a noul,
+            the option that `probability` stands for.
+        positive: The option or options to catch. Adds recall and precision.
+        negative: The option or options that clear a case. Adds false clears and false alarms.
+        abstain: The option or options that decline to decide.
+        candidate: The evaluator that might replace `incumbent`. The two add the switch page.
+        incumbent: The evaluator in use now.
+        title: The site's title. By default, the file's name.
+
+    Raises:
+        SitegenError: The table cannot make a study that builds. The message says what to change.
+    """
+    roles = (_several(positive), _several(negative), _several(abstain))
+    request = Request(title, type, _several(options), *roles, candidate, incumbent)
+    study = import_table(source, columns or {}, request).study
+    study.lock = lock_of(study)
+    return study
+
+
+def _several(value: Any) -> list[str]:
+    """A data frame's labels may be numbers or booleans."""
+    return [
+        as_text(each)
+        for each in (value if isinstance(value, list | tuple) else [value])
+        if each is not None
+    ]
+
+
+@collector_paused()
+def import_table(
+    source: Any, asked: Mapping[str, str | Sequence[str]], request: Request
+) -> Imported:
+    columns = Columns(asked)
+    problems: list[Problem] = []
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        stem, table = path.stem, read_table(path, path.name, columns.wanted, problems)
+    else:
+        stem, table = "results", arrow_table(source, "the table")
+    saved = list(table.rows)
+    if problems or not saved:
+        empty = Problem(table.name, None, "this table has no rows", "give a row for each answer")
+        raise StudyError(*problems or [empty])
+    notes: list[str] = []
+    columns.match([row for _, row in saved], table.name, notes)
+    reader = _Rows(columns, table, stem)
+    rows = [row for each in parsed(replace(table, rows=saved), reader, problems) for row in each]
+    del saved
+    if problems:
+        raise StudyError(*problems)
+    if "pass" not in columns.of:
+        notes += _number_passes([row for _, row in rows])
+    ours = columns.of.keys() >= _OURS
+    options = [field[2:] for field in columns.of if ours and field.startswith("p_")]
+    tables = [replace(table, rows=rows)]
+    return assemble(Source(tables, stem, METHOD, notes, options=options, ours=ours), request)
+
+
+class _Rows:
+    """Renames a row's fields. A row with several answer columns becomes several rows."""
+
+    def __init__(self, columns: Columns, table: Table, evaluator: str) -> None:
+        self._table, self._evaluator = table, evaluator
+        # A hash covers the question's exact wording, which a table does not carry.
+        getters = {
+            field: [(name, getter(name)) for name in names]
+            for field, names in columns.of.items()
+            if field != "input_sha256"
+        }
+        self._answers = getters.pop("answer", [("", lambda row: None)])
+        self._evidence = getters.pop("evidence", [])
+        self._tags = getters.pop("tags", [])
+        self._tags += [(f[5:], getters.pop(f)[0][1]) for f in list(getters) if f[:5] == "tags."]
+        self._chances = [(f[2:], getters.pop(f)[0][1]) for f in list(getters) if f[:2] == "p_"]
+        self._plain = [(field, found[0][1]) for field, found in getters.items()]
+
+    def __call__(self, line: int, saved: Row) -> list[tuple[int, Row]]:
+        table = self._table
+        row = {f: value for f, get in self._plain if (value := get(saved)) not in (None, "")}
+        row["case"] = read_id(row.get("case"), "case", table)
+        row["expected"] = as_text(row.get("expected"))
+        row["evaluator"] = read_id(
+            as_text(row.get("evaluator")) or self._evaluator, "evaluator", table
+        )
+        if "note" in row:
+            row["note"] = text_of(row["note"])
+        for seconds, field in SECONDS.items():
+            if (
+                seconds in row
+                and (value := number(row.pop(seconds), seconds, table.mark)) is not None
+            ):
+                row[field] = round(value * 1000, 6)
+        if self._evidence:
+            row["evidence"] = self._shown(saved)
+        if self._tags:
+            row["tags"] = dict(self._tag_values(saved))
+        if self._chances or "probabilities" in row:
+            chances = mapping(row.get("probabilities"), "probabilities")
+            chances = chances | {name: get(saved) for name, get in self._chances}
+            row["probabilities"] = {k: v for k, v in chances.items() if not is_unknown(v)}
+        if len(self._answers) == 1:
+            row["answer"] = text_of(self._answers[0][1](saved))
+            return [(line, row)]
+        return [
+            (line, {**row, "evaluator": name, "answer": text_of(get(saved))})
+            for name, get in self._answers
+        ]
+
+    def _shown(self, saved: Row) -> Any:
+        parts = {name: get(saved) for name, get in self._evidence}
+        parts = {k: v for k, v in parts.items() if v == v and v not in (None, "")}  # NaN is none
+        if len(self._evidence) == 1 and not isinstance(
+            only := next(iter(parts.values()), None), list
+        ):
+            return only
+        return parts or None
+
+    def _tag_values(self, saved: Row) -> Iterator[tuple[str, str]]:
+        for name, get in self._tags:
+            value = object_in(get(saved))
+            for tag, each in value.items() if isinstance(value, dict) else [(name, value)]:
+                parts = each if isinstance(each, list) else [each]
+                if text := ", ".join(text_of(part).strip() for part in parts):
+                    yield tag, text
+
+
+def _number_passes(rows: list[Row]) -> list[str]:
+    seen: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        seen[key := (row["evaluator"], row["case"])] += 1
+        row["pass"] = seen[key]
+    if len(seen) == len(rows):
+        return []
+    return ["There is no pass column, so the repeats of each case are numbered in file order."]

@@ -1,0 +1,146 @@
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from sitegen.errors import SitegenError
+from sitegen.importers.table import from_table
+from tests.importers.support import answers, imported, labels, refused
+from tests.support import run, write_jsonl
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(text, *flags, action=imported):
+        (source := tmp_path / "ripe_fruit.csv").write_text(text.replace(" | ", "\n"))
+        return action("table", source, tmp_path / "s", *flags)
+
+    return table
+
+
+def test_our_own_column_names_need_no_flag(table):
+    study, output = table(
+        "Case,Expected,Answer,Model,wall_s,tag_farm,p_value | 007,Fresh,fresh ,owl,1.5,north,0.3"
+        " | 007,,MOULDY,owl,,,0.1 | 7,Mouldy,dunno,owl,2,south,0.2"
+    )
+    assert study.settings.title == "Ripe fruit"
+    assert labels(study) == {"007": "Fresh", "7": "Mouldy"}
+    assert [(a.case, a.pass_, a.answer, a.raw, a.wall_ms) for a in study.answers] == [
+        ("007", 1, "Fresh", None, 1500),
+        ("7", 1, None, "dunno", 2000),
+        ("007", 2, "Mouldy", None, None),
+    ]
+    assert study.cases[0].tags == {"farm": "north"}
+    assert study.evaluators["owl"].incomplete
+    for said in ("numbered in file order", "1 missing", "'dunno'", "--positive"):
+        assert said in output
+
+
+def test_dotted_names_and_several_columns(tmp_path):
+    rows = [
+        {"n": n, "gold": gold, "q": "Ripe?", "crate": [n], "farm": "north", "out": [{"says": "a"}]}
+        for n, gold in enumerate("ab")
+    ]
+    write_jsonl(source := tmp_path / "t.jsonl", rows)
+    pairs = ("id=n", "expected=gold", "answer=out.0.says", "evidence=q", "evidence=crate")
+    flags = [word for pair in pairs for word in ("--column", pair)]
+    study, _ = imported("table", source, tmp_path / "s", *flags, "--tag", "farm")
+    assert answers(study) == {("t", "0", 1): "a", ("t", "1", 1): "a"}
+    assert study.cases[1].evidence == {"q": "Ripe?", "crate": [1]}
+    assert study.cases[1].tags == {"farm": "north"}
+
+
+def test_a_column_for_each_evaluator(table):
+    flags = ("--column", "answer=owl", "--column", "answer=wren")
+    study, _ = table("id,expected,owl,wren | 1,a,a,b | 2,b,b,", *flags)
+    assert [a.answer for a in study.answers_of["wren"]] == ["b", None]
+
+
+def test_roles_group_options_and_admit_an_answer_that_is_never_a_label(table):
+    flags = ["--positive", "MOULDY", "--positive", "bruised", "--negative", "fresh"]
+    text = "case,expected,answer | 1,mouldy,unsure | 2,bruised,fresh | 3,fresh,fresh"
+    question = table(text, *flags, "--abstain", "unsure")[0].question
+    assert question.outcome_of == {
+        "bruised": "mouldy or bruised",
+        "fresh": "fresh",
+        "mouldy": "mouldy or bruised",
+        "unsure": "unsure",
+    }
+    assert (question.positive, question.abstain) == ("mouldy or bruised", "unsure")
+
+
+def test_none_is_a_class_and_nan_is_no_label(table):
+    study, _ = table("case,expected,answer | 1,none,None | 2,some,none | 3,NaN,some")
+    assert labels(study) == {"1": "none", "2": "some", "3": None}
+
+
+def test_a_noul_with_labels_spelt_many_ways(table):
+    study, _ = table("case;expected;probability | 1;TRUE;0,9 | 2;yes;50% | 3;0;0,25 | 4;true;0")
+    assert (study.question.type, study.question.names) == ("noul", ["true", "0"])
+    assert [case.expected for case in study.cases] == ["true", "true", "0", "true"]
+    assert [a.answer for a in study.answers] == ["true", "true", "0", "0"]
+
+
+def test_a_noul_needs_to_know_which_side_is_yes(table):
+    text = "case,expected,probability | 1,fresh,0.1 | 2,mouldy,0.8"
+    assert "--option" in table(text, action=refused)
+    assert [a.answer for a in table(text, "--option", "mouldy")[0].answers] == ["fresh", "mouldy"]
+
+
+def test_another_tools_probability_and_score_do_not_change_the_type(table):
+    study, output = table("case,expected,answer,probability,score | 1,a,a,.9,-1 | 2,b,b,.8,1")
+    assert (study.question.type, study.answers[0].probability) == ("choice", None)
+    assert "Left out probability" in output
+
+
+def test_a_score_on_the_labels_scale(table):
+    study, _ = table("case,expected,score | 1,1,1.2 | 2,4.0,2.6 | 3,2,2")
+    assert study.question.names == ["1", "2", "3", "4"]
+    assert [(a.answer, a.score) for a in study.answers] == [("1", 0.2), ("3", 1.6), ("2", 1)]
+
+
+def test_named_levels_need_their_order(table):
+    text = "case,expected,answer | 1,poor,good | 2,good,good"
+    assert "lowest first" in table(text, "--type", "score", action=refused)
+    flags = [word for level in ("poor", "fair", "good") for word in ("--option", level)]
+    assert table(text, "--type", "score", *flags)[0].question.names == ["poor", "fair", "good"]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        ("id,gold,pred | 1,a,a", [], "--column expected=gold --column answer=pred"),
+        ("id,gold,answer | 1,a,a", ["--column", "expected=gild"], "--column expected=gold"),
+        ("id,expected,answer | 1,a,a", ["--column", "answr=x"], "Did you mean answer?"),
+        ("id,expected,answer | 1,a,a | 1,b,a", [], "ripe_fruit.csv:3: case '1' has another label"),
+        ("id,expected,answer,pass | 1,a,a,1 | 1,a,b,1 | 2,b,b,1", [], "has a different row"),
+        ("id,expected,answer | 1,a,a | 2,b,b", ["--positive", "c"], "none of the options"),
+        ("id,expected,answer | 1,a,a | 2,b,b", ["--candidate", "owl"], "Use one of 'ripe_fruit'"),
+        ("id;expected;answer;wall_ms | 1;a;a;1.234 | 2;b;b;2", [], "decimal mark or a thousands"),
+        ("id,expected,answer", [], "no rows"),
+        ("id,expected,answer" + "".join(f" | {n},x{n},x{n}" for n in range(9)), [], "free-form"),
+        (
+            "id,expected,answer,gold,text | 1,a,a,a,x | 2,b,b,b,y",
+            ["--column", "evidence=gold", "--column", "evidence=text"],
+            "holds the expected label",
+        ),
+    ],
+)
+def test_refusals_name_the_cause(table, text, flags, message):
+    assert message in table(text, *flags, action=refused)
+
+
+def test_a_column_flag_needs_an_equals_sign(tmp_path):
+    (tmp_path / "t.csv").touch()
+    assert (
+        run("import", "table", tmp_path / "t.csv", tmp_path / "s", "--column", "x").exit_code == 2
+    )
+
+
+@pytest.mark.parametrize("make", [pa.table, pd.DataFrame])
+def test_from_a_table_in_memory(make):
+    data = make({"n": [1, 2], "expected": [True, False], "p": [0.7, float("nan")]})
+    study = from_table(data, columns={"case": "n", "probability": "p"}, positive=True)
+    assert (study.question.type, study.question.positive) == ("noul", "true")
+    assert answers(study) == {("results", "1", 1): "true", ("results", "2", 1): None}
+    with pytest.raises(SitegenError, match="not a table"):
+        from_table(7)
