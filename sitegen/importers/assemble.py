@@ -10,10 +10,11 @@ from typing import Any
 from sitegen.errors import Problem, SitegenError, StudyError, quote
 from sitegen.importers import report
 from sitegen.importers.common import Imported, count, listed
+from sitegen.importers.private import public_error
 from sitegen.importers.question import amounts, infer_question, names_a_class, same_option
 from sitegen.importers.request import Request
 from sitegen.importers.source import CASE_COLUMNS, Source
-from sitegen.study.cells import BadValue, Options, as_text, fold, is_no_error, is_unknown
+from sitegen.study.cells import BadValue, Options, caseless, fold, is_no_error, is_unknown
 from sitegen.study.config import validate_settings
 from sitegen.study.limits import MAX_EVALUATORS
 from sitegen.study.load import parse_cases, parsed, settle
@@ -82,6 +83,12 @@ def _evaluator_ids(source: Source) -> list[str]:
             f"These results name {len(ids):,} evaluators, such as {listed(ids, 3)}, and the limit "
             f"is {MAX_EVALUATORS}. Import some of them, or check which column names the evaluator."
         )
+    folded = list(map(caseless, ids))
+    if not source.ours and (alike := [i for i in ids if folded.count(caseless(i)) > 1]):
+        raise SitegenError(
+            f"The evaluators {listed(alike)} differ only in letter case or spaces. "
+            "Spell each evaluator one way."
+        )
     return sorted(ids)
 
 
@@ -117,7 +124,9 @@ def _merge(case: Row, row: Row, varying: set[str]) -> str | None:
         if new == old or new is None or new == "":
             continue
         if field == "tags":
-            varying.update(k for k, v in new.items() if case[field].setdefault(k, v) != v)
+            for name, value in new.items():
+                if caseless(case[field].setdefault(name, value)) != caseless(value):
+                    varying.add(name)
         elif old is None or old == "" or (field == "expected" and not names_a_class(old)):
             case[field] = new
         elif field == "expected":
@@ -186,10 +195,10 @@ class _Answers:
             row["probabilities"] = {k: v for k, v in saved.items() if self._find(k)}
         error = row.pop("error", None)
         if not is_no_error(error) or (error and self._source.ours and not chosen):
-            row["error"] = error if self._source.ours else redact(_text(error))
+            row["error"] = error if self._source.ours else public_error(error)
         if chosen:
             return row
-        if not is_unknown(output):
+        if names_a_class(output) or (self._source.tool and output.strip()):
             row["raw"] = redact(output) if "Traceback (most recent" in output else output
             if "error" not in row:
                 self.unmatched[output] += 1
@@ -211,13 +220,6 @@ class _Answers:
                 f"Left out the probabilities of {count(self._broken_distributions, 'answer')}: "
                 "they are not a distribution over the options."
             )
-
-
-def _text(error: Any) -> str:
-    """Of an error object only the message, since the rest may be a stack or a request."""
-    if isinstance(error, dict):
-        error = error.get("message")
-    return as_text(error) if isinstance(error, str | int | float) and error is not True else ""
 
 
 def _evaluator(study: Study, id_: str, name: str | None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ _SECRET_NAME = re.compile(
     r"|(^|[\W_])(key|token)$",
     re.I,
 )
-_LOCATION = re.compile(r"://|(^|[:/\s])(/|~/|\.\.?/)|\\|\.(py|[cm]?js|ts|sh|gguf)\b")
+_LOCATION = re.compile(r"(^|[:/\s])(/\S|~/|\.\.?/)|\\|/\S*\.(py|[cm]?js|ts|sh|gguf)\b")
 _MOST_VALUES = 20
 
 
@@ -32,6 +32,16 @@ def public_name(name: str) -> str:
         return name
     path = next((word for word in name.split() if _LOCATION.search(word)), name)
     return redact(re.split(r"[/\\]", path.rstrip("/\\"))[-1].partition("?")[0])
+
+
+def public_error(error: Any) -> str:
+    """The message's first line. What follows it is often a stack or the whole request."""
+    if isinstance(error, dict):
+        error = error.get("message")
+    if isinstance(error, bool) or not isinstance(error, str | int | float):
+        return "error"
+    # Inspect saves an exception's repr(), in which line breaks are spelt out.
+    return redact(redact(as_text(error)[:20_000].replace("\\n", "\n")).splitlines()[0])
 
 
 def scalars(metadata: dict[str, Any] | None) -> dict[str, str]:

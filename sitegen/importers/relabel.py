@@ -75,7 +75,6 @@ def _delimited(text: str, name: str, labels: dict[int, str]) -> str:
     lines = io.StringIO(text, newline="").readlines()
     for first, last, cells in sheet.body():
         if first in labels:
-            cells += [""] * (position + 1 - len(cells))
             cells[position] = guard(labels[first])
             record = io.StringIO()
             csv.writer(

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sitegen.errors import Problem, StudyError
+from sitegen.errors import Problem, SitegenError, StudyError
 from sitegen.importers.assemble import assemble
 from sitegen.importers.columns import SECONDS, Columns, getter
-from sitegen.importers.common import Imported
+from sitegen.importers.common import Imported, listed
+from sitegen.importers.private import public_name
 from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import Source, text_of
 from sitegen.study.cells import as_text, is_unknown, number
@@ -26,6 +27,7 @@ match with each case's label. An error, or output that matches no option, counts
 """
 # Only a site's own answers.csv and answers.parquet have all of these.
 _OURS = {"case", "evaluator", "pass", "error", "raw", "probability", "score", "input_sha256"}
+_SUBSTANCE = ("answer", "error", "raw", "probability", "score", "expected", "evidence")
 
 
 def from_table(
@@ -99,9 +101,12 @@ def import_table(
     del saved
     if problems:
         raise StudyError(*problems)
+    ours = columns.of.keys() >= _OURS
+    if not ours:
+        rows = _without_footers(rows, notes)
+        _without_paths([row for _, row in rows])
     if "pass" not in columns.of:
         notes += _number_passes([row for _, row in rows])
-    ours = columns.of.keys() >= _OURS
     options = [field[2:] for field in columns.of if ours and field.startswith("p_")]
     tables = [replace(table, rows=rows)]
     return assemble(Source(tables, stem, METHOD, notes, options=options, ours=ours), request)
@@ -173,6 +178,29 @@ class _Rows:
                 parts = each if isinstance(each, list) else [each]
                 if text := ", ".join(text_of(part).strip() for part in parts):
                     yield tag, text
+
+
+def _without_footers(rows: list[tuple[int, Row]], notes: list[str]) -> list[tuple[int, Row]]:
+    """A total or a footnote has text in the case column, and nothing else that a case has."""
+    real = {row["case"] for _, row in rows if any(text_of(row.get(f)) for f in _SUBSTANCE)}
+    if footers := [row["case"] for _, row in rows if row["case"] not in real]:
+        notes.append(f"Left out rows with no label, evidence or answer: {listed(footers)}.")
+    return [(line, row) for line, row in rows if row["case"] in real]
+
+
+def _without_paths(rows: list[Row]) -> None:
+    """A local model is often named by its path."""
+    ids: dict[str, str] = {}
+    for row in rows:
+        saved = row["evaluator"]
+        row["evaluator"] = public_name(saved)
+        if (other := ids.setdefault(row["evaluator"], saved)) != saved:
+            raise SitegenError(
+                f"The evaluators {listed([other, saved])} would share a name, because paths and "
+                "addresses are not published. Give each a name in a column called evaluator."
+            )
+        if isinstance(row.get("model"), str):
+            row["model"] = public_name(row["model"])
 
 
 def _number_passes(rows: list[Row]) -> list[str]:

@@ -10,10 +10,10 @@ from sitegen.errors import Problem, StudyError, quote
 from sitegen.importers import triage_text as text
 from sitegen.importers.common import CamelShape, Imported, count, read_json, shaped
 from sitegen.importers.js_hash import js_hash
+from sitegen.importers.private import public_error
 from sitegen.study.config import validate_settings
 from sitegen.study.load import inside, parse_answers, parse_cases, settle
 from sitegen.study.model import Study
-from sitegen.study.redact import redact
 from sitegen.study.tables import Row, Table, decode_text, read_bytes
 
 CORPUS = "test/fixtures/demo-cases.json"
@@ -165,7 +165,7 @@ def _answer_row(result: _Result, recording: _Recording) -> Row:
     }
     decision = result.decision
     if decision is None:
-        return row | {"error": redact(result.error or "")}
+        return row | {"error": public_error(result.error)}
     tokens = decision.input_tokens
     if tokens is not None and recording.evaluator == "opus":
         # Claude Code counts cache reads and writes apart; the Codex CLI includes them.

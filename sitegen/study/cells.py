@@ -19,7 +19,7 @@ _GROUPED = {
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _ONE_READING = re.compile(r"0\.[0-9]+|[0-9]{1,15}(\.([0-9]{1,2}|[0-9]{4,}))?")
-_NUMBER_NOISE = str.maketrans("−", "-", " \u00a0\u202f'’$")
+_NUMBER_NOISE = str.maketrans("−．，％", "-.,%", " \u00a0\u202f'’$")
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
 
@@ -34,6 +34,11 @@ class BadValue(Exception):
 def fold(name: str) -> str:
     """One spelling for `Model MS`, `model-ms` and ` model_ms`."""
     return re.sub(r"(?<=[^\s_-])[\s_-]+", "_", name.strip().casefold())
+
+
+def caseless(text: str) -> str:
+    """Evens out letter case, stray spaces, and the ways to type an accent or a wide letter."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 def is_unknown(value: Any) -> bool:
@@ -155,9 +160,8 @@ class Options:
 
 
 def fold_option(text: str) -> str:
-    """Also makes `3.0` the level `3`, and an accent one character however it was typed."""
-    text = unicodedata.normalize("NFC", text)
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text))
+    """Also makes `3.0` the level `3`."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(caseless(text)))
 
 
 def _synonyms(question: Question) -> dict[str, str | None]:

@@ -75,7 +75,8 @@ def _problem(detail: ErrorDetails, text: str) -> Problem:
         message, remedy = f"{key} is not a web address", "write it as https://host/path/"
     else:
         message = f"{key} is {quote(detail['input'])}"
-        remedy = detail["msg"].replace("Input should be", "make it")
+        remedy = re.sub(r"^\w+ should have", "give it", detail["msg"])
+        remedy = remedy.replace("Input should be", "make it")
     return Problem(NAME, _line_of(text, location) if text else None, message, remedy)
 
 

@@ -19,29 +19,32 @@ _NEVER_AMOUNTS = {
 }
 
 
-def records(text: str, **dialect: Any) -> Any:
+def _records(data: bytes, **dialect: Any) -> Any:
     csv.field_size_limit(MAX_FILE_BYTES)
-    return csv.reader(io.StringIO(text, newline=""), **dialect)
+    # Not StringIO, which holds four bytes for every character.
+    return csv.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), **dialect)
 
 
 class Sheet:
     def __init__(self, text: str, name: str, wanted: Collection[str]) -> None:
         """`wanted` are folded column names, by which a header is told from a title above it."""
-        self._text, self._name, self._wanted = text, name, wanted
+        self._data, self._name, self._wanted = text.encode(), name, wanted
         self.separator, self._position, self._cells = _find_header(text, wanted)
         spaced = len(self._cells) > 1 and all(cell.startswith(" ") for cell in self._cells[1:])
-        self.dialect = {"delimiter": self.separator, "skipinitialspace": spaced}
+        self._dialect = {"delimiter": self.separator, "skipinitialspace": spaced}
         self.header = [unguard(cell.strip(' "\t\u00a0')) for cell in self._cells]
 
     def body(self) -> Iterator[tuple[int, int, list[str]]]:
         """The first line, last line and cells of each record below the header."""
-        reader = records(self._text, strict=True, **self.dialect)
+        reader = _records(self._data, strict=True, **self._dialect)
         line = 1
         try:
             for index, record in enumerate(reader):
                 if index == self._position:
                     self._require_distinct_columns(line)
-                elif index > self._position and record != self._cells and "".join(record).strip():
+                elif (
+                    index > self._position and record != self._cells and any(map(str.strip, record))
+                ):
                     yield line, reader.line_num, record
                 line = reader.line_num + 1
         except csv.Error as error:
@@ -58,7 +61,6 @@ class Sheet:
                 yield Problem(self._name, line, message, remedy)
             else:
                 cells = [unguard(cell) if cell[:1] == "'" else cell for cell in record]
-                cells += [""] * (width - len(cells))
                 yield line, dict(zip(self.header, cells, strict=False))
 
     def mark(self, value: str) -> str | None:
@@ -89,7 +91,7 @@ def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int, list[str
         (separator, position, cells)
         for separator in ",;\t|"
         for position, cells in enumerate(
-            islice(records(text[:200_000], delimiter=separator), _HEADER_WITHIN)
+            islice(_records(text[:200_000].encode(), delimiter=separator), _HEADER_WITHIN)
         )
     ]
 

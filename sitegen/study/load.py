@@ -1,6 +1,7 @@
 """Reads a study folder, gathering every problem on the way."""
 
 import gc
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TypeVar
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import config, lock
-from sitegen.study.cells import BadValue, as_text, fold
+from sitegen.study.cells import BadValue, as_text, caseless, fold
 from sitegen.study.limits import MAX_ANSWERS, MAX_CASES
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER_FIELDS, CASE_FIELDS, AnswerParser, CaseParser
@@ -112,7 +113,21 @@ def parse_cases(
             raise StudyError(Problem(table.name, case.line, message, "split it, or take a sample"))
     if not cases and len(problems) == before:
         problems.append(Problem(table.name, 1, "the corpus has no cases", "add at least one"))
+    _respell_tags(list(cases.values()))
     return list(cases.values())
+
+
+def _respell_tags(cases: list[Case]) -> None:
+    """`North` and `north` are one slice, under the commoner spelling."""
+    counts = Counter(pair for case in cases for pair in case.tags.items())
+    usual: dict[tuple[str, str], str] = {}
+    spelling = {
+        (name, value): usual.setdefault((name, caseless(value)), value)
+        for name, value in sorted(counts, key=lambda pair: (-counts[pair], pair))
+    }
+    if len(usual) < len(spelling):
+        for case in cases:
+            case.tags = {name: spelling[name, value] for name, value in case.tags.items()}
 
 
 def parse_answers(
@@ -186,4 +201,8 @@ def _text(folder: Path, name: str) -> str | None:
     path = folder / name
     if not (path.exists() or path.is_symlink()):
         return None
-    return decode_text(read_bytes(inside(folder, path), name)).replace("\r\n", "\n")
+    return (
+        decode_text(read_bytes(inside(folder, path), name))
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+    )

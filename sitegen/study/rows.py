@@ -26,8 +26,8 @@ ANSWER_FIELDS = (
     *DECIMAL_FIELDS,
     *TEXT_FIELDS,
 )
-TAG_COLUMN = re.compile(r"\s*tags?[._](.+)", re.I)
-PROBABILITY_COLUMN = re.compile(r"\s*(?:p_|probabilities\.)(.+)", re.I | re.S)
+TAG_COLUMN = re.compile(r"\s*tags?[._ ](.+)", re.I)
+PROBABILITY_COLUMN = re.compile(r"\s*(?:p[_ ]|probabilities\.)(.+)", re.I | re.S)
 
 ANSWER = TypeAdapter(Answer)
 _validate_answer: Callable[[Row], Answer] = ANSWER.validator.validate_python

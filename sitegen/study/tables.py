@@ -11,11 +11,12 @@ from pydantic_core import from_json
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study.delimited import Sheet
-from sitegen.study.limits import MAX_ANSWERS, MAX_FILE_BYTES, MAX_PROBABILITIES
+from sitegen.study.limits import MAX_ANSWERS, MAX_FILE_BYTES
 
 Row = dict[str, Any]
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 _MOST_PROBLEMS = 100_000
+_ARRAY = re.compile(r"\s*\[\s*\{")
 _ESCAPE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.I)
 
 
@@ -64,6 +65,9 @@ def parse_table(
         rows = _sift(sheet.rows(), name, problems)
         return Table(name, rows, delimited=True, flat=True, mark=sheet.mark)
     text = decode_json(data, name)
+    if suffix != ".json" and _ARRAY.match(text):
+        message = "this is one JSON array, not an object a line"
+        raise StudyError(Problem(name, 1, message, "end the file's name in .json"))
     if suffix == ".json":
         array = json_array(parse_json(text, name), name)
         return Table(name, _sift(enumerate(array, 1), name, problems))
@@ -186,17 +190,12 @@ def _parquet_rows(data: bytes, name: str) -> Iterator[tuple[int, Row]]:
 
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
-        sizes = [chunk.total_uncompressed_size for chunk in chunks]
-        if (
-            sum(sizes) > MAX_FILE_BYTES
-            or file.metadata.num_rows > MAX_ANSWERS
-            or sum(chunk.num_values for chunk in chunks) > MAX_PROBABILITIES
-        ):
+        # Not each column's metadata: on a damaged file, asking for that aborts the process.
+        sizes = [file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)]
+        if sum(sizes) > MAX_FILE_BYTES or file.metadata.num_rows > MAX_ANSWERS:
             raise too_large(name)
         # A dictionary can repeat its largest value in every row of a batch.
-        rows = min(1024, MAX_FILE_BYTES // 4 // max([1, *sizes]) + 1)
+        rows = min(1024, MAX_FILE_BYTES // max([1, *sizes]) or 1)
         yield from _batch_rows(file.iter_batches(batch_size=rows, use_threads=False), name)
     except (pa.ArrowException, OSError, ValueError) as error:
         message = f"this is not a readable Parquet file ({error})"

@@ -68,6 +68,23 @@ def test_roles_group_options_and_admit_an_answer_that_is_never_a_label(table):
     assert (question.positive, question.abstain) == ("mouldy or bruised", "unsure")
 
 
+def test_a_totals_row_is_no_case(table):
+    study, output = table("case,expected,answer,cost_usd | 1,a,a,1 | 2,b,a,2 | Total,,,3")
+    assert list(labels(study)) == ["1", "2"] and "'Total'" in output
+
+
+def test_paths_and_requests_stay_out_and_other_names_stay_whole(table):
+    study, _ = table(
+        "case,expected,answer,error,model | 1,a,unknown,,/home/me/owl.gguf"
+        ' | 2,b,,"Refused\nRequest: temperature=0",/home/me/owl.gguf | 2,b,b,,zoo/wren / small'
+    )
+    assert list(study.evaluators) == ["owl.gguf", "zoo/wren / small"]
+    assert [(a.model, a.raw, a.error) for a in study.answers_of["owl.gguf"]] == [
+        ("owl.gguf", "unknown", "The output matched no option."),
+        ("owl.gguf", None, "Refused"),
+    ]
+
+
 def test_none_is_a_class_and_nan_is_no_label(table):
     study, _ = table("case,expected,answer | 1,none,None | 2,some,none | 3,NaN,some")
     assert labels(study) == {"1": "none", "2": "some", "3": None}
@@ -116,6 +133,8 @@ def test_named_levels_need_their_order(table):
         ("id,expected,answer | 1,a,a | 2,b,b", ["--positive", "c"], "none of the options"),
         ("id,expected,answer | 1,a,a | 2,b,b", ["--candidate", "owl"], "Use one of 'ripe_fruit'"),
         ("id;expected;answer;wall_ms | 1;a;a;1.234 | 2;b;b;2", [], "decimal mark or a thousands"),
+        ("id,expected,answer,model | 1,a,a,owl | 2,b,b,Owl", [], "differ only in letter case"),
+        ("id,expected,answer,model | 1,a,a,/a/owl | 2,b,b,/b/owl", [], "would share a name"),
         ("id,expected,answer", [], "no rows"),
         ("id,expected,answer" + "".join(f" | {n},x{n},x{n}" for n in range(9)), [], "free-form"),
         (

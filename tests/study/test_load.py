@@ -105,6 +105,23 @@ def test_a_corpus_without_its_label_column_is_not_simply_unlabelled(folder):
     assert problems_in(folder) == ["cases.csv:2: this case has no expected"]
 
 
+def test_a_footnote_is_no_case(folder):
+    (folder / "cases.jsonl").unlink()
+    (folder / "cases.csv").write_text("id,expected\na,\nExported on Monday\n")
+    assert problems_in(folder) == ["cases.csv:3: this case has no expected"]
+
+
+def test_headers_in_words_and_values_typed_several_ways(folder):
+    (folder / "cases.jsonl").unlink()
+    text = "ID,Expected,Tag Farm\na,ｆｒｅｓｈ,CAFÉ\nb,,café\nc,,cafe\u0301\nd,,café\n"
+    (folder / "cases.csv").write_text(text)
+    (folder / "results/owl.csv").write_text("Case,Answer,P Fresh,P Mouldy\na,fresh,０．５,50％\n")
+    study = load(folder)
+    assert [case.tags for case in study.cases] == [{"Farm": "café"}] * 4
+    assert study.cases[0].expected == "fresh"
+    assert study.answers[0].probabilities == {"fresh": 0.5, "mouldy": 0.5}
+
+
 def test_a_faulty_case_is_one_problem_and_every_file_is_heard(tmp_path):
     cases = [*CASES, {"ID": 7.0, "expected": "ripe"}, CASES[0]]
     make_study(tmp_path, cases, {"owl": [{"case": 7, "answer": "fresh"}]})
