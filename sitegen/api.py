@@ -5,15 +5,14 @@ Each function imports what it needs when called, so that a build can start its c
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.study.memory import collector_paused
 
 if TYPE_CHECKING:
     from sitegen.render.report import Report
@@ -33,30 +32,14 @@ class Check:
     advice: list[Problem]
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Rows hold no cycles, and scanning them for some would take a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
+@collector_paused()
 def _audited(source: Folder | Study) -> tuple[Study, list[Problem]]:
     from sitegen.audit.blocking import blocking_problems
     from sitegen.study.load import read_study
     from sitegen.study.model import Study
 
     problems: list[Problem] = []
-    if isinstance(source, Study):
-        study = source
-    else:
-        study = read_study(Path(source), problems)
-        study.folder = Path(source).absolute()
+    study = source if isinstance(source, Study) else read_study(Path(source), problems)
     return study, problems + blocking_problems(study)
 
 
@@ -79,7 +62,7 @@ def check(source: Folder | Study) -> Check:
     return Check(study, problems, list(wording_advice(study)))
 
 
-@_without_collection()
+@collector_paused()
 def report(study: Study) -> Report:
     """The figures and findings of a study that has passed `load` or `check`."""
     from sitegen.audit.findings import examine
@@ -97,7 +80,7 @@ def score(source: Folder | Study) -> dict[str, Any]:
     return summary(scored.figures, scored.findings)
 
 
-@_without_collection()
+@collector_paused()
 def build(
     source: Folder | Study,
     out: Folder = "site",
@@ -133,7 +116,7 @@ def freeze(folder: Folder) -> str:
     return lock.corpus_hash(lock.freeze(study, Path(folder)))
 
 
-@_without_collection()
+@collector_paused()
 def gate(
     study: Study, candidate: str, baseline: str, max_drop: float, min_accuracy: float | None
 ) -> Gate:

@@ -1,8 +1,13 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import sitegen
+from tests.shapes import SHAPES, shaped_study
+from tests.support import Built, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -15,3 +20,31 @@ def shared():
     if not folder:
         pytest.skip("set SITEGEN_SHARED to the folder that holds published/ and samples/")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def published(shared, tmp_path_factory):
+    """The published study's folder, as the triage importer writes it."""
+    folder = tmp_path_factory.mktemp("published") / "study"
+    result = run("import", "triage", shared / "published" / "system-one-security-triage", folder)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sites(request, tmp_path_factory):
+    """Gives the built site of a shape in tests/shapes.py, of "published" or of "shipped"."""
+
+    @cache
+    def site(name):
+        folder = tmp_path_factory.mktemp(name)
+        if name == "published":
+            study = request.getfixturevalue("published")
+        elif name == "shipped":
+            study = Path(__file__).parents[1] / "data"
+        else:
+            study = shaped_study(folder / "study", **SHAPES[name])
+        sitegen.build(study, folder / "site")
+        return Built(study, folder / "site")
+
+    return site

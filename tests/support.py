@@ -1,8 +1,11 @@
 """Made-up studies under made-up names, and ways to run the product on them."""
 
 import json
+from dataclasses import dataclass
+from pathlib import Path
 
 import tomli_w
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from sitegen.cli import main
@@ -41,3 +44,36 @@ def make_study(folder, cases, results=None, question=QUESTION, **settings):
 def run(*arguments):
     """Runs a command. A traceback fails the test."""
     return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def read_jsonl(*paths):
+    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != ".sitegen-lock"
+    }
+
+
+@dataclass(frozen=True)
+class Built:
+    """A study and its site. The rows are read without the product's help."""
+
+    study: Path
+    site: Path
+
+    def page(self, path):
+        return BeautifulSoup((self.site / path).read_bytes().decode(), "html.parser")
+
+    def text(self, path):
+        return " ".join(self.page(path).main.get_text().split())
+
+    def cases(self):
+        return read_jsonl(self.study / "cases.jsonl")
+
+    def answers(self):
+        paths = sorted(self.study.glob("results/*.jsonl"))
+        return [{"evaluator": path.stem, **row} for path in paths for row in read_jsonl(path)]

@@ -1,5 +1,7 @@
 """The commands that check, score and publish a study."""
 
+import re
+import shlex
 from pathlib import Path
 
 import click
@@ -89,10 +91,10 @@ def freeze(study: Path) -> None:
 def _accuracy(_: object, __: object, text: str | None) -> float | None:
     if text is None:
         return None
-    value = click.FLOAT.convert(text.strip().removesuffix("%"), None, None)
-    if not 0 <= value <= 100:
+    number = re.fullmatch(r"(\d*\.?\d+) ?(%?)", text.strip())
+    if not number or (value := float(number[1])) > 100:
         raise click.BadParameter("give a percentage such as 90, or a fraction such as 0.9")
-    return float(value / 100 if value > 1 or "%" in text else value)
+    return value / 100 if value > 1 or number[2] else value
 
 
 def _points(_: object, __: object, value: float) -> float:
@@ -151,8 +153,6 @@ def serve(study: Path, port: int) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def init(folder: Path) -> None:
     """Copy the shipped study into DIR, with a GitHub Pages workflow."""
-    import shlex
-
     from sitegen.study.starter import write_starter
 
     write_starter(folder)

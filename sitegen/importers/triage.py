@@ -159,7 +159,6 @@ def _answer_row(result: _Result, recording: _Recording) -> Row:
     row: Row = {
         "case": result.case_id,
         "pass": result.repetition,
-        "model": recording.model_id,
         "model_ms": result.model_latency_ms,
         "wall_ms": result.latency_ms,
     }

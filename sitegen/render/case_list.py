@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from sitegen.render import marks, words
-from sitegen.render.theme import Theme, environment
+from sitegen.render.theme import Theme, macros
 from sitegen.study.evidence import text_of
 from sitegen.study.model import Case
 
@@ -23,7 +23,7 @@ class CaseList:
         self._theme, self._stem, self._order = theme, stem, order
         report = theme.report
         self._runs = [report.grid.runs[score.id] for score in report.figures.ranked]
-        self._macros: Any = environment().get_template("list_parts.html").module
+        self._macros = macros("list_parts.html")
         self._cell = lru_cache(maxsize=20_000)(self._render_cell)
         self.page_count = max(1, -(-len(order) // PAGE_ROWS))
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, zip_longest
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from sitegen.render import evidence, marks, words
 from sitegen.render.report import Report
-from sitegen.render.theme import Theme, environment
+from sitegen.render.theme import Theme, macros
 from sitegen.scoring.grid import Run
 from sitegen.study.model import Answer, Case
 from sitegen.study.slugs import slug
@@ -24,12 +23,12 @@ _LONG_TEXT = 20_000
 _LISTED_IN_ORDER = 12
 _PLACES = ("evidence", "distributions", "passes")
 _DETAILS = {
-    "confidence": ("Confidence", words.as_saved),
     "model_ms": ("Model time", words.duration),
     "wall_ms": ("End to end", words.duration),
     "input_tokens": ("Tokens in", words.number),
     "cached_tokens": ("Of which cached", words.number),
     "output_tokens": ("Tokens out", words.number),
+    "confidence": ("Confidence", words.as_saved),
 }
 
 
@@ -46,7 +45,7 @@ class CasePages:
         self._theme = theme
         self._report = report = theme.report.below()
         self._runs = [report.grid.runs[score.id] for score in report.figures.ranked]
-        self._macros: Any = environment().get_template("case_parts.html").module
+        self._macros = macros("case_parts.html")
         self._details = {
             field: shown
             for field, shown in _DETAILS.items()
@@ -58,8 +57,7 @@ class CasePages:
         self._flagged = report.figures.second_look
         # Most cases share their pattern of answers, and their cells, with many others.
         self._summary = lru_cache(maxsize=20_000)(self._render_summary)
-        shared: Any = environment().get_template("parts.html").module
-        self._legend = lru_cache(shared.legend)
+        self._legend = lru_cache(macros("parts.html").legend)
         self._asked = _asked(report)
         self._cell = lru_cache(maxsize=20_000)(self._macros.probability)
 

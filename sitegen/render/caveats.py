@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitegen.render import highlights, words
+from sitegen.render import highlights
 from sitegen.render.report import Note, Report
 from sitegen.render.words import listed, percent, plural
 
@@ -18,8 +18,9 @@ def warnings(report: Report) -> Iterator[Note]:
         yield Note("unpinned", "A version is not pinned.", text)
     for score in report.figures.ranked:
         if score.gaps:
+            verb = "is" if score.gaps == 1 else "are"
             text = (
-                f"{score.gaps:,} of its {score.answers:,} answers are missing, and count as wrong."
+                f"{score.gaps:,} of its {score.answers:,} answers {verb} missing, scored as wrong."
             )
             title = f"{report.name[score.id]} is incomplete."
             yield Note("incomplete", title, text, links.cases(score.id, result="error"))
@@ -80,8 +81,10 @@ def _corpus(report: Report) -> Iterator[Note]:
         )
         yield Note("balance", "This mix of labels.", text)
     if findings.shortcuts.any:
-        features = listed([note.title for note in highlights.shortcuts(report)], 4)
-        text = f"These predict the label beyond chance: {features}."
+        fields = dict.fromkeys(n.title.partition(" = ")[0] for n in highlights.shortcuts(report))
+        features = listed([f"“{field}”" for field in fields], 4)
+        text = f"Its shape predicts the label beyond chance, through {features}. "
+        text += highlights.best_shortcut(report)
         href = "method.html#shortcuts"
         yield Note("shortcuts", "The evidence has shortcuts.", text, href, "See the counts")
     if groups := findings.duplicates:
@@ -119,5 +122,5 @@ def _evaluators(report: Report) -> Iterator[Note]:
         yield Note("partial-cost", "Cost is partly unknown.", text)
     if len({score.runner for score in scores if score.runner}) > 1 and report.figures.clock:
         ways = listed([f"{name[s.id]} by {s.runner}" for s in scores if s.runner])
-        text = f"They were run differently ({ways}), and the {words.CLOCKS[report.figures.clock]} includes that."
+        text = f"Times include how each was run: {ways}."
         yield Note("runners", "Waits are not like for like.", text)

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import altair as alt
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from sitegen.render.palette import FONT, INK, MUTED, RULE
+from sitegen.render.palette import FONT, INK, MUTED, PAPER, RULE
 
 Rows = list[dict[str, Any]]
 WIDTH, HEIGHT = 330, 210
-_LINE = 14
+_LINE = 16
 _CONFIG = {
     "aria": False,
     "background": None,
@@ -20,6 +21,7 @@ _CONFIG = {
     "padding": 4,
     "view": {"stroke": None},
     "mark": {"color": INK},
+    "rule": {"color": INK},
     "text": {"color": INK, "fontSize": 12},
     "axis": {
         "domain": False,
@@ -74,41 +76,44 @@ def _tenths(values: list[float]) -> list[float]:
 
 
 def _trade_off(base: alt.Chart, rows: Rows, field: str, title: str, unit: str) -> Any:
+    """Dots are labelled directly if the names have room, and otherwise numbered, with a key."""
     x, (left, right) = _log_axis(field, [row[field] for row in rows], title, unit)
     bottom, top = _tenths([row[end] for row in rows for end in ("low", "high")])
-    height = max(HEIGHT, _LINE * (len(rows) + 4))
-    placed: list[tuple[float, float]] = []
-    for row in sorted(rows, key=lambda row: -row["accuracy"]):
+    y, low = (_y(f, "Accuracy, with its 95% interval", [bottom, top]) for f in ("accuracy", "low"))
+    places = []
+    for rank, row in enumerate(rows):
         across = WIDTH * math.log(row[field] / left) / math.log(right / left)
-        down = height * (top - row["accuracy"]) / (top - bottom)
-        for other_across, other_down in sorted(placed, key=lambda place: place[1]):
-            if abs(across - other_across) < 150 and abs(down - other_down) < _LINE:
-                down = other_down + _LINE
-        placed.append((across, down))
-        row["label_at"], row["flip"] = top - down / height * (top - bottom), across > WIDTH * 0.7
-    y = _y("accuracy", "Accuracy, with its 95% interval", [bottom, top])
-    labels = base.mark_text(
-        align=alt.expr("datum.flip ? 'right' : 'left'"),
-        dx=alt.expr("datum.flip ? -9 : 9"),
-        limit=110,
-        fontWeight="bold",
+        places.append((across, HEIGHT * (top - row["accuracy"]) / (top - bottom)))
+        row |= {"flip": across > WIDTH / 2, "rank": rank + 1, "key": f"{rank + 1}. {row['label']}"}
+        row |= {"key_x": rank % 2 * WIDTH / 2, "key_y": HEIGHT + 58 + rank // 2 * _LINE}
+    crowded = any(
+        abs(a[0] - b[0]) < 150 and abs(a[1] - b[1]) < _LINE for a, b in combinations(places, 2)
     )
-    return alt.layer(
-        base.mark_circle(size=90, opacity=1).encode(x=x, y=y),
-        base.mark_rule(strokeWidth=1.5).encode(x=x, y="low:Q", y2="high:Q"),
-        labels.encode(x=x, y="label_at:Q", text="evaluator:N"),
-    ).properties(width=WIDTH, height=height)
+    layers = [
+        base.mark_rule(strokeWidth=1.5, color=MUTED).encode(x=x, y=low, y2="high:Q"),
+        base.mark_circle(size=270 if crowded else 90, opacity=1).encode(x=x, y=y),
+    ]
+    if crowded:
+        number = base.mark_text(color=PAPER, fontSize=10, fontWeight="bold")
+        key = base.mark_text(align="left", x=alt.expr("datum.key_x"), y=alt.expr("datum.key_y"))
+        layers += [number.encode(x=x, y=y, text="rank:Q"), key.encode(text="key:N")]
+    else:
+        side = alt.expr("datum.flip ? 'right' : 'left'")
+        label = base.mark_text(align=side, dx=alt.expr("datum.flip ? -9 : 9"), fontWeight="bold")
+        layers.append(label.encode(x=x, y=y, text="label:N"))
+    return alt.layer(*layers).properties(width=WIDTH, height=HEIGHT)
 
 
 def _waits(base: alt.Chart, rows: Rows, title: str) -> Any:
     x, _ = _log_axis("p5", [row[end] for row in rows for end in ("p5", "p95")], title, "ms")
-    axis = alt.Axis(title=None, labelLimit=100, labelColor=INK, labelFontSize=12)
-    base = base.encode(y=alt.Y("evaluator:N", sort=None, axis=axis))
+    # By position, since two names may be alike once clipped.
+    base = base.transform_window(row="row_number()").encode(y=alt.Y("row:O", axis=None))
     return alt.layer(
         base.mark_rule(strokeWidth=1.5).encode(x=x, x2="p95:Q"),
         base.mark_bar(size=10, color=MUTED).encode(x="p25:Q", x2="p75:Q"),
         base.mark_tick(size=20, thickness=2, opacity=1).encode(x="p50:Q"),
-    ).properties(width=WIDTH - 30, height=alt.Step(36))
+        base.mark_text(align="right", x=-8).encode(text="label:N"),
+    ).properties(width=WIDTH - 40, height=alt.Step(32))
 
 
 def _histogram(base: alt.Chart, rows: Rows, title: str) -> Any:
@@ -126,7 +131,6 @@ def _reliability(base: alt.Chart, rows: Rows) -> Any:
     size = alt.Size("answers:Q", legend=None, scale=alt.Scale(range=[20, 260]))
     return alt.layer(
         base.mark_circle(opacity=1).encode(x=x, y=y, size=size),
-        base.mark_line(strokeWidth=1).encode(x=x, y=y),
         base.mark_text(dy=-15, fontSize=11).encode(
             x=x, y=y, text=alt.Text("answers:Q", format=",")
         ),

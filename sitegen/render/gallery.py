@@ -78,7 +78,8 @@ def start_charts(report: Report) -> dict[str, Chart]:
     charts = {}
     for key, title, kind, rows, options in _wanted(report):
         rows = [{name: _plain(value) for name, value in row.items()} for row in rows]
-        spec = {"rows": [row.copy() for row in rows], **options}
+        labelled = [row | {"label": words.clip(row.get("evaluator", ""), 22)} for row in rows]
+        spec = {"rows": labelled, **options}
         charts[key] = Chart(
             key, title, rows, workers.chart_worker().submit(workers.draw, kind, spec)
         )

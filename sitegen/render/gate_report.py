@@ -55,4 +55,4 @@ def _reasons(study: Study, gate: Gate) -> Iterator[str]:
     for message in gate.unpinned:
         yield f"Failed: {message}"
     if gate.pair.difference < 0 and not gate.pair.distinguishable:
-        yield "The fall is within noise. Record more passes, or add cases, to tell whether it is real."
+        yield "The fall is within noise. Record more passes, or add cases, to see if it is real."

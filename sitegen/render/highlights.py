@@ -167,5 +167,6 @@ def best_shortcut(report: Report) -> str:
         return ""
     return (
         f"Guessing from the best single feature ({best.feature}) is right on "
-        f"{best.right:,} of {best.of:,} cases left out of the fit, or {words.percent(best.accuracy)}."
+        f"{best.right:,} of {best.of:,} cases that it was not fitted to "
+        f"({words.percent(best.accuracy)})."
     )

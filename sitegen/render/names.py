@@ -1,5 +1,6 @@
 """What pages call each option and outcome."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ NO_ANSWER = "No answer"
 
 def humanise(name: str) -> str:
     """`insufficient_context` reads as "Insufficient context". Anything else stays as written."""
-    if not (name.isidentifier() and name.islower()) or name[0] == "_":
+    if not re.fullmatch(r"[a-z]+([_ ][a-z0-9]+)*", name):
         return name
     return name[0].upper() + name[1:].replace("_", " ")
 
@@ -57,8 +58,9 @@ class Names:
                 wishes = [text]
             else:
                 wishes = [first] if initials[first] == 1 and first else []
-            if text[-2:].isdigit():
-                wishes.append(text[-2:])
+            if number := re.search(r"\d{1,2}$", text):
+                wishes.append(number[0])
+            wishes += [first + word[0] for word in re.findall(r"[^\W_]+", rest[name])[1:]]
             wishes += [first + letter for letter in text[1:]]
             wishes += map(str, range(1, len(self.option) + 1))
             glyphs[name] = next(wish for wish in wishes if wish not in glyphs.values())

@@ -14,6 +14,7 @@ from sitegen.render.scoreboard import Axis
 from sitegen.render.theme import Theme, script, script_hash
 from sitegen.render.wall import wall
 from sitegen.scoring import holdout, switch
+from sitegen.scoring.cascade import band
 from sitegen.scoring.evaluator import Score, Slice
 from sitegen.study.slugs import slug
 
@@ -30,7 +31,7 @@ def _page(theme: Theme, path: str, title: str, description: str, **data: Any) ->
 
 def _switch_verdict(theme: Theme) -> verdicts.Verdict | None:
     scored = theme.report.figures.switch
-    return scored and verdicts.of_switch(theme.report, scored)
+    return verdicts.of_switch(theme.report, scored) if scored else None
 
 
 def overview(theme: Theme) -> Page:
@@ -161,6 +162,7 @@ def switch_page(theme: Theme, charts: dict[str, Chart]) -> Iterator[Page]:
             "rules": [rule for rule in scored.sweep if rule.threshold in shown],
             "queue_rule": verdicts.kept_answers(report, scored.queue_rule),
             "chart": charts.get("sweep"),
+            "band": band,
             "splits": holdout.SPLITS,
             "must_hold": switch.MUST_HOLD,
         }

@@ -1,5 +1,6 @@
 """What every page, download and message is made from."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 from sitegen.audit.findings import Findings
 from sitegen.render.links import Links
 from sitegen.render.names import Names
+from sitegen.render.words import clip
 from sitegen.scoring.figures import Figures
 from sitegen.scoring.grid import Grid
 from sitegen.study.model import Study
@@ -56,9 +58,10 @@ class Report:
 
     @cached_property
     def name(self) -> dict[str, str]:
-        """Each evaluator's name, with its id if two share one."""
-        titles = [evaluator.title for evaluator in self.study.evaluators.values()]
+        """Each evaluator's name, short enough for a sentence, with its id if two are alike."""
+        short = {id_: clip(each.title) for id_, each in self.study.evaluators.items()}
+        uses = Counter(short.values())
         return {
-            id_: title if titles.count(title) == 1 or title == id_ else f"{title} ({id_})"
-            for id_, title in zip(self.study.evaluators, titles, strict=True)
+            id_: name if uses[name] == 1 or name == id_ else f"{name} ({id_})"
+            for id_, name in short.items()
         }

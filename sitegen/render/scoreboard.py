@@ -48,7 +48,7 @@ def cells(report: Report, score: Score) -> list[Cell]:
         "Balanced accuracy",
         words.percent(score.balanced_accuracy),
         words.plural(outcomes, "outcome"),
-        f"{page}#outcomes",
+        f"{page}#outcomes" if outcomes else None,
     )
     return [
         *([] if score.levels else [balanced]),
@@ -76,23 +76,33 @@ def _graded(score: Score, page: str) -> Iterator[Cell]:
 
 
 def _mistakes(report: Report, score: Score) -> Iterator[Cell]:
-    question, links, label = report.question, report.links, report.names.outcome
+    question, links = report.question, report.links
+
+    def heading(outcome: str, verb: str, term: str) -> str:
+        """“Yes: cleared” would read badly, and a long name would crowd the table."""
+        label = report.names.outcome[outcome]
+        return term if question.type == "noul" or len(label) > 14 else f"{label}: {verb}"
+
     positive, negative = links.outcome(question.positive), links.outcome(question.negative)
     if question.positive:
         href = links.cases(score.id, expected=positive, answer=positive)
-        yield _rate(f"{label[question.positive]}: flagged", score.recall, href)
+        yield _rate(heading(question.positive, "flagged", "Recall"), score.recall, href)
     if question.positive and question.negative:
         href = links.cases(score.id, expected=positive, answer=negative)
-        yield _rate(f"{label[question.positive]}: cleared", score.false_clear_rate, href)
+        yield _rate(
+            heading(question.positive, "cleared", "False clears"), score.false_clear_rate, href
+        )
         href = links.cases(score.id, expected=negative, answer=positive)
-        yield _rate(f"{label[question.negative]}: flagged", score.false_alarm_rate, href)
+        yield _rate(
+            heading(question.negative, "flagged", "False alarms"), score.false_alarm_rate, href
+        )
     if question.abstain:
         href = links.cases(score.id, answer=links.outcome(question.abstain), result="wrong")
         yield _rate("Wrongly abstained", score.wrong_abstentions, href)
     if not question.positive and not score.levels:
         if mistake := score.commonest_mistake:
             href = links.cases(score.id, answer=mistake.answer, result="wrong")
-            given = words.shorten(report.names.option[mistake.answer], 24)
+            given = words.clip(report.names.option[mistake.answer], 24)
             yield Cell("Commonest wrong answer", given, words.out_of(mistake.wrong), href)
         else:
             yield Cell("Commonest wrong answer", "none")
@@ -121,7 +131,10 @@ def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
         heading = f"Median {words.CLOCKS[clock]}"
         own = clock if usage.latency(clock) else usage.pass_clock
         if own and (latency := usage.latency(own)):
-            basis = [score.runner, words.CLOCKS[own] if own != clock else None]
+            basis = [
+                words.clip(score.runner or "", 20),
+                words.CLOCKS[own] if own != clock else None,
+            ]
             yield Cell(heading, words.duration(latency.p50), ", ".join(filter(None, basis)), href)
         else:
             yield Cell(heading, words.UNKNOWN)

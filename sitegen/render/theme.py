@@ -29,7 +29,7 @@ def size(cases: Mask) -> int:
 _FORMATS = (
     *(words.percent, words.percent_range, words.signed, words.signed_range, words.p_value),
     *(words.out_of, words.number, words.decimal, words.as_saved, words.duration, words.dollars),
-    *(words.times, words.plural, words.listed, words.shorten, words.file_size, size),
+    *(words.times, words.plural, words.listed, words.shorten, words.clip, words.file_size, size),
     *(evidence.columns, evidence.scalar, prose.prose, humanise, slug),
 )
 
@@ -54,9 +54,10 @@ class Publication:
 
 class _Loader(FileSystemLoader):
     def get_source(self, environment: Environment, template: str) -> Any:
-        """Indentation is for whoever reads the template, and is not sent."""
+        """Indentation, and lines that hold only a statement, leave nothing in the page."""
         source, *rest = super().get_source(environment, template)
-        return re.sub(r"(?m)^ +", "", source), *rest
+        source = re.sub(r"(?m)^ +", "", source)
+        return re.sub(r"(?m)^(\{%(?:(?!%\}).)*) %\}\n", r"\1\n%}", source), *rest
 
 
 @cache
@@ -66,7 +67,6 @@ def environment() -> Environment:
         loader=_Loader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         auto_reload=False,
         optimized=False,
     )
@@ -75,11 +75,15 @@ def environment() -> Environment:
     return env
 
 
+def macros(template: str) -> Any:
+    return environment().get_template(template).module
+
+
 @cache
 def style(*names: str) -> Markup:
     css = "".join((TEMPLATES / "css" / f"{name}.css").read_text("utf-8") for name in names)
     css = re.sub(r"/\*.*?\*/", "", css, flags=re.S)
-    return Markup(re.sub(r"\s*([{};,])\s*|(:)\s+", r"\1\2", css).replace(";}", "}"))
+    return Markup(re.sub(r"\s*([{};,])\s*|(:) (?=[^\"])", r"\1\2", css).replace(";}", "}"))
 
 
 def script(name: str) -> str:
@@ -107,7 +111,7 @@ class Theme:
         tabs = {"index.html": "Overview", "cases.html": "Cases", "compare.html": "Compare"}
         if settings.switch:
             tabs["switch.html"] = "Switch"
-        tabs |= {"method.html": "Method and limits", "data.html": "Data"}
+        tabs |= {"method.html": "Method", "data.html": "Data"}
         self.credit = prose.inline(settings.credit or "")
         self._shared = {
             "settings": settings,

@@ -54,8 +54,8 @@ def overall(report: Report) -> Verdict:
         tied = [f"{name[id_]} ({percent(figures.evaluators[id_].accuracy)})" for id_ in leaders]
         headline = "Too close to call."
         detail = (
-            f"On {plural(figures.labelled, 'labelled case')}, chance could explain any gap in "
-            f"accuracy between {tied[0]} and {words.listed(tied[1:], 3, 'or')}."
+            f"On {plural(figures.labelled, 'labelled case')}, the accuracy of {tied[0]} is not "
+            f"clearly above that of {words.listed(tied[1:], 3, 'or')}."
         )
     extras = _against_guessing(report, top) or _quickest(report)
     return Verdict(headline, f"{detail} {extras}".strip())
@@ -83,14 +83,14 @@ def _quickest(report: Report) -> str:
         f"{name[quickest.against]}’s ({runners(report, quickest.id, quickest.against)})."
     )
     pair = report.figures.standing.pair(quickest.id, quickest.against)
-    if not pair.distinguishable:
+    if not pair.distinguishable or quickest.id == report.figures.ranked[1].id:
         return f"{name[quickest.id]} had {wait}"
     return f"{name[quickest.id]} was {points(pair.difference)} behind, with {wait}"
 
 
 def runners(report: Report, a: str, b: str) -> str:
     """How each side of a speed ratio was run."""
-    first, second = (report.study.evaluators[id_].runner for id_ in (a, b))
+    first, second = (words.clip(report.study.evaluators[i].runner or "") for i in (a, b))
     if first == second:
         return f"both {first}" if first else "how each was run is not stated"
     return f"{first or 'runner not stated'} against {second or 'a runner not stated'}"
@@ -141,7 +141,7 @@ def commonest_mistake(report: Report, score: Score) -> str:
 def kept_answers(report: Report, rule: Rule) -> str:
     """Which of the candidate's answers a threshold keeps, as a phrase."""
     if not rule.threshold or (rule.band and rule.band[0] == rule.band[1]):
-        return "every answer that it gives"
+        return "all answers"
     if rule.band is None:
         return f"answers with a probability of {rule.threshold:.2f} or more"
     low, high = map(words.as_saved, rule.band)
@@ -160,18 +160,19 @@ def of_switch(report: Report, switch: SwitchScore) -> Verdict:
         if switch.verdict == "worse":
             return Verdict("Worse.", f"{best} by more than chance explains.")
         return Verdict("Not shown at this sample size.", f"{best}, but within chance of it.")
-    result = (
-        f"Keeping from {new} {kept_answers(report, rule)}, and sending the rest to {old}, "
-        f"gives {percent(rule.accuracy)} against {target}"
-    )
+    how = f"If {new} decides every case, and {old} covers only its failures,"
+    if rule.threshold:
+        how = f"If {new}’s {kept_answers(report, rule)} are kept, and the rest go to {old},"
+    result = f"{how} accuracy is {percent(rule.accuracy)}, which meets {target}"
     if rule.speedup is None:
         return Verdict("Not shown.", f"{result}, but no shared timings show that it is faster.")
     result += (
-        f", at {words.times(rule.speedup)} times {old}’s speed "
+        f", {'but at only' if switch.verdict == 'not worth it' else 'at'} "
+        f"{words.times(rule.speedup)} times {old}’s speed "
         f"(mean time; {runners(report, switch.candidate, switch.incumbent)})"
     )
     if switch.verdict == "not worth it":
-        return Verdict("Not worth it.", f"{result}. A switch needs {switch.min_speedup:g} times.")
+        return Verdict("Not worth it.", f"{result}. The goal is {switch.min_speedup:g} times.")
     if switch.verdict == "shown" and switch.cautious_holdout:
         held = words.out_of(switch.cautious_holdout.met_both)
         return Verdict("Shown.", f"{result}. It held on unseen cases in {held} splits.")

@@ -27,6 +27,10 @@ class Column:
     kinds: list[list[str]]
 
 
+# Captioned runs of columns.
+Panel = list[tuple[str, list[Column]]]
+
+
 @dataclass(frozen=True)
 class Line:
     """One evaluator within a group."""
@@ -44,8 +48,8 @@ class Group:
     cases: int
     href: str
     lines: list[Line]
-    # Panels of captioned runs of columns. Empty when the wall summarises.
-    panels: list[list[tuple[str, list[Column]]]]
+    # Empty when the wall summarises.
+    panels: list[Panel]
 
 
 def wall(report: Report) -> list[Group]:
@@ -67,13 +71,14 @@ def wall(report: Report) -> list[Group]:
         and sum(run.choice.size for run in runs) <= _MOST_MARKS
         and all(len(run.passes) <= marks.MOST_SLOTS for run in runs)
     )
+    tag = _dividing_tag(report, [cases for _, cases, _ in groups])
     return [
         Group(
             title,
             int(cases.sum()),
             links.cases(None, **filters),
             [_line(report, run, cases, filters) for run in runs],
-            _panels(report, runs, cases) if whole else [],
+            _panels(report, runs, cases, tag) if whole else [],
         )
         for title, cases, filters in groups
     ]
@@ -92,11 +97,13 @@ def _line(report: Report, run: Run, cases: Mask, filters: dict[str, str | None])
     return Line(run.evaluator.id, len(run.passes), right, ordered, href)
 
 
-def _panels(report: Report, runs: list[Run], cases: Mask) -> list[list[tuple[str, list[Column]]]]:
-    order = [index for index in report.grid.hardest_first.tolist() if cases[index]]
-    panels: list[list[tuple[str, list[Column]]]] = []
+def _panels(report: Report, runs: list[Run], cases: Mask, tag: dict[str, list[int]]) -> list[Panel]:
+    panels: list[Panel] = []
     room = 0
-    for caption, members in _subgroups(report, order).items():
+    for caption, tagged in tag.items():
+        members = sorted(
+            (i for i in tagged if cases[i]), key=lambda i: report.grid.right_answers[i]
+        )
         for start in range(0, len(members), _PANEL_COLUMNS):
             columns = [_column(report, runs, i) for i in members[start : start + _PANEL_COLUMNS]]
             if len(columns) > room:
@@ -107,16 +114,14 @@ def _panels(report: Report, runs: list[Run], cases: Mask) -> list[list[tuple[str
     return panels
 
 
-def _subgroups(report: Report, order: list[int]) -> dict[str, list[int]]:
-    """By the first tag that leaves every run of columns wide enough for its caption."""
-    cases = report.study.cases
-    for tag, values in report.grid.groups.items():
-        if len(values) <= _MOST_SUBGROUPS:
-            split = {v: [i for i in order if cases[i].tags.get(tag) == v] for v in values}
-            sizes = [len(members) for members in split.values()]
-            if sum(sizes) == len(order) and min(sizes) >= _FEWEST_IN_SUBGROUP:
-                return split
-    return {"": order}
+def _dividing_tag(report: Report, groups: list[Mask]) -> dict[str, list[int]]:
+    """The cases under each value of the first tag that leaves every run room for its caption."""
+    for values in report.grid.groups.values():
+        sizes = [int(group[cases].sum()) for group in groups for cases in values.values()]
+        covers = sum(sizes) == report.figures.cases
+        if covers and len(values) <= _MOST_SUBGROUPS and min(sizes) >= _FEWEST_IN_SUBGROUP:
+            return values
+    return {"": list(range(report.figures.cases))}
 
 
 def _column(report: Report, runs: list[Run], index: int) -> Column:

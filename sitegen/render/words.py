@@ -40,7 +40,7 @@ def signed_range(interval: Interval) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return "p\u00a0<\u00a00.001" if p < 0.001 else f"p\u00a0=\u00a0{p:.3f}"
 
 
 def out_of(share: Share) -> str:
@@ -108,6 +108,12 @@ def listed(items: Sequence[str], most: int = 5, last: str = "and") -> str:
 def shorten(text: str, length: int) -> str:
     text = " ".join(text[: 4 * length].split())
     return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
+def clip(name: str, length: int = 44) -> str:
+    """From the middle, because names that are alike tend to differ at the end."""
+    half = (length - 1) // 2
+    return name if len(name) <= length else f"{name[:half]}…{name[-half:]}"
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """Reads a study folder, gathering every problem on the way."""
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import config, lock
 from sitegen.study.cells import BadValue, as_text, caseless, fold
 from sitegen.study.limits import MAX_ANSWERS, MAX_CASES
+from sitegen.study.memory import collector_paused
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER_FIELDS, CASE_FIELDS, AnswerParser, CaseParser
 from sitegen.study.settings import Question
@@ -18,18 +18,6 @@ from sitegen.study.tables import SUFFIXES, Row, Table, decode_text, read_bytes, 
 
 T = TypeVar("T")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and looking for some would take a third of the time to read them."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @collector_paused()

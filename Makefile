@@ -1,0 +1,42 @@
+PYTHON ?= python3
+# A clone of the published study's repository, or its address.
+UPSTREAM ?= https://github.com/Robertzu43/system-one-security-triage
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: site published test lint bench
+
+site: .venv/.core
+	$(BIN)/sitegen build data --out site
+
+published: .venv/.core
+	rm -rf build/upstream build/published-study
+	if [ -d "$(UPSTREAM)" ]; then source="$(UPSTREAM)"; else source=build/upstream; \
+	  git clone --quiet --depth 1 "$(UPSTREAM)" "$$source"; fi && \
+	$(BIN)/sitegen import triage "$$source" build/published-study
+	$(BIN)/sitegen build build/published-study --out build/published
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.dev build/inspect-venv/.ready
+	$(BIN)/python -m tests.bench --inspect-venv build/inspect-venv $(ARGS)
+
+.venv/.core: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.dev: .venv/.core
+	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+build/inspect-venv/.ready: tests/bench/requirements.txt
+	$(PYTHON) -m venv build/inspect-venv
+	build/inspect-venv/bin/python -m pip install --quiet --requirement $<
+	touch $@

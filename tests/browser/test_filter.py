@@ -1,0 +1,135 @@
+import re
+from collections import Counter, defaultdict
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("plain")
+SPOILT = ("mouldy", "bruised")
+
+
+def listed(page):
+    """Every id that the filter matches, over all of its pages."""
+    ids = []
+    while True:
+        page.wait_for_selector("[aria-busy]", state="detached")
+        ids += page.locator("#list tbody a").all_text_contents()
+        following = page.locator(".pager [aria-current] + a")
+        if not following.count():
+            return ids
+        with page.expect_navigation():
+            following.click()
+
+
+def commonest(answers):
+    counts = Counter(filter(None, answers))
+    return {answer for answer in counts if counts[answer] == max(counts.values())}
+
+
+# Each takes a case and its answers by evaluator.
+FILTERS = {
+    "expected=any:spoilt": lambda c, by: c["expected"] in SPOILT,
+    "evaluator=grader-1&expected=fresh&answer=any:spoilt": lambda c, by: (
+        c["expected"] == "fresh" and set(by["grader-1"]) & set(SPOILT)
+    ),
+    "evaluator=grader-0&answer=unclear&result=wrong": lambda c, by: (
+        c["expected"] not in ("unclear", None) and "unclear" in by["grader-0"]
+    ),
+    "result=error": lambda c, by: any(None in answers for answers in by.values()),
+    "evaluator=grader-2&pass=3&result=right": lambda c, by: (
+        c["expected"] and by["grader-2"][2] == c["expected"]
+    ),
+    "evaluator=grader-2&unstable=1": lambda c, by: len(set(by["grader-2"]) - {None}) > 1,
+    "disagree=1": lambda c, by: any(
+        not commonest(a) & commonest(b) for a in by.values() for b in by.values()
+    ),
+    "result=unlabelled": lambda c, by: c["expected"] is None,
+    "tag.farm=north&q=CRATE-1+plums": lambda c, by: (
+        c["tags"]["farm"] == "north" and "crate-1" in c["id"] and "plums" in c["evidence"]
+    ),
+    "set=only.grader-2.grader-0": lambda c, by: (
+        c["expected"]
+        and by["grader-2"].count(c["expected"]) > 2 >= by["grader-0"].count(c["expected"])
+    ),
+}
+
+
+@pytest.mark.parametrize("query", FILTERS)
+def test_a_filter_lists_exactly_its_cases(sites, open_page, hosted, query):
+    built, answers = sites("plain"), defaultdict(lambda: defaultdict(list))
+    for row in built.answers():
+        answers[row["case"]][row["evaluator"]].append(row.get("answer"))
+    wanted = [case["id"] for case in built.cases() if FILTERS[query](case, answers[case["id"]])]
+    page = open_page(hosted)
+    page.goto(f"{hosted}cases.html?{query}&sort=corpus")
+    assert wanted and listed(page) == wanted
+
+
+@pytest.mark.parametrize("name", ["plain", "published"])
+def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page, name):
+    built = sites(name)
+    page = open_page(built.site.as_uri())
+    page.goto((built.site / "cases.html").as_uri() + "?sort=corpus")
+    checked = 0
+    for path in (
+        "index.html",
+        "compare.html",
+        "method.html",
+        "switch.html",
+        *built.site.glob("evaluator/*"),
+    ):
+        for link in built.page(path).select('a[href*="cases.html?"]'):
+            beside = link.find_next_sibling("small")
+            stated = re.fullmatch(r"([\d,]+)( cases?| times?| false-alarm cases?)?", link.text) or (
+                "%" in link.text and beside and re.match(r"([\d,]+) of", beside.text)
+            )
+            # A set holds cases, while a rule's or a bin's count is of some of their answers.
+            if not stated or re.search(r"set=(kept|handed-on|probability)", link["href"]):
+                continue
+            page.evaluate(
+                "q => { history.pushState(null, '', q); dispatchEvent(new Event('popstate')) }",
+                "?" + link["href"].partition("?")[2],
+            )
+            page.wait_for_selector("[aria-busy]", state="detached")
+            status = page.text_content("#status")
+            found = re.search(r"with ([\d,]+) matching", status) or re.search(
+                r"([\d,]+) of", status
+            )
+            assert found[1] == stated[1], link["href"]
+            checked += 1
+    assert checked > 150
+
+
+@pytest.mark.parametrize("name", ["plain", "passes"])
+def test_rows_drawn_by_the_script_equal_those_in_the_page(sites, open_page, name):
+    site = sites(name).site
+    page = open_page(site.as_uri())
+    rows = []
+    for query in ("", "?page=1"):
+        page.goto((site / "cases.html").as_uri() + query)
+        page.wait_for_selector("[aria-busy]", state="detached")
+        rows.append(page.locator("#list tbody tr").evaluate_all("all => all.map(r => r.outerHTML)"))
+    assert page.text_content("#status").endswith(" cases.")
+    assert rows[0] == rows[1]
+
+
+def test_the_address_holds_the_filter_and_back_works(open_page, hosted):
+    page = open_page(hosted)
+    page.goto(f"{hosted}cases.html")
+    page.select_option("[name=result]", "unlabelled")
+    page.get_by_text("4 of 130 cases").wait_for()
+    page.locator("[name=q]").press_sequentially("crate-2")
+    page.wait_for_url(f"{hosted}cases.html?result=unlabelled&q=crate-2")
+    page.get_by_text("1 of 130 cases").wait_for()
+    page.get_by_role("link", name="crate-2").click()
+    page.wait_for_url(f"{hosted}case/crate-2.html")
+    for status in ("1 of 130 cases", "4 of 130 cases", "130 of 130 cases"):
+        page.go_back()
+        page.get_by_text(status).wait_for()
+    assert page.input_value("[name=result]") == page.input_value("[name=q]") == ""
+
+
+def test_without_javascript_the_whole_list_is_there_in_pages(sites, open_page, hosted):
+    page = open_page(hosted, java_script_enabled=False)
+    page.goto(f"{hosted}cases.html?result=wrong")
+    assert page.locator("noscript .warning").is_visible() and page.locator("form").is_hidden()
+    assert sorted(listed(page)) == sorted(case["id"] for case in sites("plain").cases())

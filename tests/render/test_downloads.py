@@ -1,0 +1,94 @@
+import csv
+import json
+import tomllib
+import zipfile
+
+import pyarrow.parquet as pq
+import pytest
+
+import sitegen
+from tests.support import make_study, run
+
+NAMES = [
+    pytest.param(name, marks=pytest.mark.xdist_group(name))
+    for name in ("plain", "noul", "score", "published", "shipped")
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_zip_and_the_command_give_the_figures_of_the_site(sites, name, tmp_path):
+    built = sites(name)
+    summary = (built.site / "data/summary.json").read_text()
+    zipfile.ZipFile(built.site / "data/study.zip").extractall(tmp_path)
+    assert sitegen.score(tmp_path) == json.loads(summary)
+    assert run("score", built.study, "--json").stdout == summary
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("file", ["answers.csv", "answers.parquet"])
+def test_the_tables_import_back_to_the_same_answers(sites, name, file, tmp_path):
+    built = sites(name)
+    result = run("import", "table", built.site / "data" / file, tmp_path / "again")
+    assert result.exit_code == 0, result.output
+
+    def answers(folder):
+        return {
+            (a.evaluator, a.case, a.pass_): (
+                a.answer,
+                a.error,
+                a.probabilities,
+                a.probability,
+                a.model_ms,
+            )
+            for a in sitegen.load(folder).answers
+        }
+
+    assert answers(tmp_path / "again") == answers(built.study)
+
+
+def test_unknown_columns_and_recorder_settings_are_never_published(tmp_path):
+    cases = [{"id": "007", "expected": "fresh", "owner": "private-words"}]
+    rows = [{"case": "007", "answer": "fresh", "rationale": "=1+1", "debug": "private-words"}]
+    recorder = {"id": "ash", "adapter": "command", "command": ["private-words"]}
+    study = make_study(tmp_path / "study", cases, {"ash": rows}, evaluators=[recorder])
+    (study / "notes.txt").write_text("private-words")
+    data = sitegen.build(study, tmp_path / "site").folder / "data"
+    archive = zipfile.ZipFile(data / "study.zip")
+    published = [path.read_bytes() for path in data.parent.rglob("*") if path.is_file()]
+    for content in [*published, *map(archive.read, archive.namelist())]:
+        assert b"private-words" not in content and str(tmp_path).encode() not in content
+    assert tomllib.loads(archive.read("study.toml").decode())["evaluators"] == [{"id": "ash"}]
+    (row,) = csv.DictReader((data / "answers.csv").read_text("utf-8-sig").splitlines())
+    assert (row["case"], row["rationale"], row["model_ms"]) == ("007", "'=1+1", "")
+    assert pq.read_table(data / "answers.parquet")["rationale"].to_pylist() == ["=1+1"]
+
+
+@pytest.mark.xdist_group("plain")
+def test_the_queue_holds_the_unsure_and_the_unlabelled_and_takes_labels_back(sites, tmp_path):
+    built = sites("plain")
+    threshold = sitegen.score(built.study)["switch"]["queue_rule"]["threshold"]
+    unsure = {
+        row["case"]
+        for row in built.answers()
+        if row["evaluator"] == "grader-0"
+        and ("error" in row or row["probabilities"][row["answer"]] < threshold)
+    }
+    waiting = {case["id"] for case in built.cases() if case["expected"] is None}
+    with (built.site / "data/queue.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert {row["case"] for row in rows} == unsure | waiting
+    on_pages = [
+        a.text
+        for p in built.site.glob("queue*.html")
+        for a in built.page(p).select("#list tbody a")
+    ]
+    assert sorted(on_pages) == sorted(unsure | waiting)
+
+    with (tmp_path / "queue.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"label": "Fresh" * (row["case"] in waiting)} for row in rows)
+    zipfile.ZipFile(built.site / "data/study.zip").extractall(tmp_path / "study")
+    assert run("label", tmp_path / "queue.csv", tmp_path / "study").exit_code == 0
+    summary = sitegen.score(tmp_path / "study")
+    assert summary["labelled"] == summary["cases"] and summary["frozen"]

@@ -1,0 +1,120 @@
+"""The commands that start, check and preview a study, and the same steps from Python."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import sitegen
+from sitegen.cli import publishing
+from tests.shapes import shaped_study
+from tests.support import files_in, make_study, read_jsonl, run
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def test_init_gives_a_study_that_passes_and_never_overwrites(tmp_path):
+    assert run("init", tmp_path / "mine").exit_code == 0
+    assert "sitegen build ." in (tmp_path / "mine/.github/workflows/pages.yml").read_text()
+    assert "Ready to build: 100 cases × 3 evaluators" in run("check", tmp_path / "mine").output
+    before = files_in(tmp_path)
+    assert run("init", tmp_path / "mine").exit_code == 1
+    assert files_in(tmp_path) == before
+
+
+def test_the_shipped_study_keeps_its_promises():
+    cases = read_jsonl(DATA / "cases.jsonl")
+    assert Counter(c["expected"][:4] for c in cases) == {"vuln": 34, "safe": 33, "insu": 33}
+    for case in cases:
+        spans = {span["id"]: span for span in case["evidence"]["spans"]}
+        assert len(spans) in (2, 3)
+        assert 8 <= sum(len(span["text"].split("\n")) for span in spans.values()) <= 30
+        line, id_ = re.match(r"Line (\d+) of (s\d)", case["note"]).groups()
+        deciding = spans[id_]["text"].split("\n")[int(line) - spans[id_]["start_line"]]
+        assert any(quoted in deciding for quoted in re.findall("`(.+?)`", case["note"])), case["id"]
+    summary = sitegen.score(DATA)
+    assert summary["frozen"] and summary["hashed_answers"] == summary["answers"] == 1500
+    assert not (summary["shortcuts"]["found"] or summary["shortcuts"]["length"])
+    assert not (summary["duplicates"] or summary["unpinned"])
+    assert any(each["brier"] for each in summary["evaluators"].values())
+    assert any(each["unstable_cases"] for each in summary["evaluators"].values())
+
+
+def test_check_reports_problems_together_and_caps_them(tmp_path):
+    cases = [{"id": "a", "expected": "fresh"}]
+    results = {"ash": [{"case": f"z{n}", "answer": "fresh"} for n in range(3000)]}
+    results["birch"] = [{"case": "a", "answer": "rotten"}]
+    result = run("check", make_study(tmp_path, cases, results))
+    assert result.exit_code == 1
+    assert "3,001 problems" in result.output and len(result.output.splitlines()) < 120
+    assert "results/birch.jsonl:1: answer is 'rotten'" in result.output
+
+
+def test_score_prints_the_scoreboard_without_control_characters(tmp_path):
+    cases = [{"id": "a", "expected": "fresh"}, {"id": "b", "expected": "mouldy"}]
+    rows = [{"case": id_, "answer": "fresh", "evaluator": "ash\x1b]0;x\x07"} for id_ in "ab"]
+    output = run("score", make_study(tmp_path, cases, {"all": rows})).output
+    assert "50.0% (1 of 2)" in output and "\x1b" not in output
+
+
+def test_build_says_when_a_site_is_too_big_for_pages(tmp_path, monkeypatch):
+    study = shaped_study(tmp_path / "study", cases=2, evaluators=0)
+    assert "GitHub Pages" not in run("build", study, "--out", tmp_path / "out").output
+    monkeypatch.setattr(publishing, "_PAGES_LIMIT", 1000)
+    assert "GitHub Pages" in run("build", study, "--out", tmp_path / "out").output
+
+
+def test_exit_codes_tell_a_bad_study_from_wrong_usage(tmp_path):
+    assert run("build", tmp_path / "nowhere", "--out", tmp_path / "out").exit_code == 1
+    assert run("build", "--nonsense").exit_code == 2
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("frame", [pa.table, pd.DataFrame])
+def test_a_frame_scores_and_builds_from_python(tmp_path, frame):
+    columns = {
+        "case": [1, 2, 3],
+        "expected": ["cat", "dog", "dog"],
+        "answer": ["cat", "dog", "cat"],
+    }
+    study = sitegen.from_table(frame(columns | {"evaluator": ["ash"] * 3}))
+    summary = sitegen.score(study)
+    assert summary["evaluators"]["ash"]["accuracy_counts"] == [2, 3]
+    site = sitegen.build(study, tmp_path)
+    assert json.loads((site.folder / "data/summary.json").read_text()) == summary
+
+
+def test_serve_rebuilds_on_change_and_outlives_a_bad_edit(tmp_path):
+    study = shaped_study(tmp_path / "study", cases=2, evaluators=1, title="Before")
+    toml = (study / "study.toml").read_text()
+    line = [sys.executable, "-m", "sitegen", "serve", study, "--port", "0"]
+    fetch = build_opener(ProxyHandler({})).open
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as serve:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", serve.stdout.readline())[0]
+            assert b"Before" in fetch(address).read()
+            (study / "study.toml").write_text("title = ")
+            assert any("last good site" in message for message in serve.stdout)
+            assert b"Before" in fetch(address).read()
+            (study / "study.toml").write_text(toml.replace("Before", "After"))
+            assert any("Rebuilt" in message for message in serve.stdout)
+            assert b"After" in fetch(address).read()
+            with pytest.raises(HTTPError, match="421"):
+                fetch(Request(address, headers={"Host": "elsewhere.example"}))
+            with pytest.raises(HTTPError, match="404") as missing:
+                fetch(f"{address}case/nothing.html")
+            assert b"There is no such page" in missing.value.read()
+        finally:
+            serve.send_signal(signal.SIGINT)
+    assert serve.returncode == 0
