@@ -11,7 +11,8 @@ from transformers import AutoTokenizer, T5ForConditionalGeneration
 
 MODEL = "google/flan-t5-base"
 REVISION = "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
-THREADS = 2
+# Two threads that wait for each other run several times slower whenever anything else wants a core.
+THREADS = 1
 # T5's relative positions accept any length, but attention's cost grows with its square.
 MAX_TOKENS = 2048
 # T5's vocabulary lacks these characters, and would read them all as one unknown token.
