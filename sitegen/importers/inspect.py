@@ -13,7 +13,7 @@ from sitegen.importers.private import keep_useful_tags, public_name, scalars
 from sitegen.importers.request import Request
 from sitegen.importers.source import Source
 from sitegen.study.limits import MAX_OPTIONS
-from sitegen.study.load import collector_paused
+from sitegen.study.memory import collector_paused
 from sitegen.study.model import Evidence
 from sitegen.study.tables import Row, Table
 

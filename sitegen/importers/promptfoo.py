@@ -23,7 +23,7 @@ from sitegen.importers.promptfoo_results import (
 from sitegen.importers.question import same_option
 from sitegen.importers.request import Request
 from sitegen.importers.source import Source, text_of
-from sitegen.study.load import collector_paused
+from sitegen.study.memory import collector_paused
 from sitegen.study.redact import redact
 from sitegen.study.tables import Row, Table
 

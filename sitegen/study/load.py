@@ -48,7 +48,7 @@ def read_corpus(folder: Path, problems: list[Problem], rejected: set[str] | None
     cases = parse_cases(settings.question, table, problems, rejected)
     if not cases:
         raise StudyError(*problems)
-    study = Study(settings, cases, cases_file=corpus.name)
+    study = Study(settings, cases, cases_file=corpus.name, folder=folder.absolute())
     # Against part of a corpus, the lock would only repeat the problems found above.
     with _gathered(problems):
         if len(problems) == before and (text := _text(folder, lock.NAME)) is not None:
