@@ -90,18 +90,19 @@ def build(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Site:
     """Check, score and render. `links` maps the labels of related sites to their addresses."""
-    from sitegen.render.workers import charting
+    from sitegen.render.painter import painter
 
-    with charting():
-        from sitegen.render.publish import require_apart
-        from sitegen.render.site import render_site
-        from sitegen.render.theme import Publication
+    painter()
 
-        publication = Publication(base_url, tuple((links or {}).items()))
-        study = load(source)
-        if study.folder is not None:
-            require_apart(study.folder, Path(out))
-        return render_site(report(study), Path(out), publication, progress)
+    from sitegen.render.publish import require_apart
+    from sitegen.render.site import render_site
+    from sitegen.render.theme import Publication
+
+    publication = Publication(base_url, tuple((links or {}).items()))
+    study = load(source)
+    if study.folder is not None:
+        require_apart(study.folder, Path(out))
+    return render_site(report(study), Path(out), publication, progress)
 
 
 def freeze(folder: Folder) -> str:

@@ -118,3 +118,16 @@ def test_serve_rebuilds_on_change_and_outlives_a_bad_edit(tmp_path):
         finally:
             serve.send_signal(signal.SIGINT)
     assert serve.returncode == 0
+
+
+def test_a_build_holds_none_of_its_caller_s_pipes_open(tmp_path):
+    program = """
+import os, sys, sitegen
+reader, writer = os.pipe()
+sitegen.build(*sys.argv[1:])
+os.close(writer)
+os.set_blocking(reader, False)
+print(os.read(reader, 1))
+"""
+    line = [sys.executable, "-c", program, shaped_study(tmp_path / "s", cases=2), tmp_path / "o"]
+    assert subprocess.check_output(line, text=True) == "b''\n"

@@ -3,6 +3,8 @@
 Commands import what they need when they run, which keeps `--help` quick.
 """
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -37,6 +39,8 @@ def main() -> None:
     """
     # The matrices are small, and a pool of threads would only slow each start and fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Spares the interpreter a last search of the whole study for garbage.
+    atexit.register(gc.freeze)
 
 
 for _command in (*publishing.COMMANDS, *importing.COMMANDS, *recording.COMMANDS):

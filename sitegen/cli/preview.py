@@ -45,7 +45,6 @@ def _build(study: Path, out: str) -> None:
 
 def preview(study: Path, port: int) -> None:
     with tempfile.TemporaryDirectory(prefix="sitegen-") as out, suppress(KeyboardInterrupt):
-        # Before the socket opens, so that the chart worker does not inherit it.
         _build(study, out)
         try:
             server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=out))

@@ -58,7 +58,7 @@ def menus(report: Report) -> list[Menu]:
 
 
 def text_script(report: Report, start: int) -> tuple[str, bytes]:
-    """Loaded only once someone types, because it is the size of the corpus."""
+    """Loaded only for a search, because it is the size of the corpus."""
     texts = [_searchable(case) for case in report.study.cases[start : start + TEXT_CHUNK]]
     data = b"caseText(%d,%s)\n" % (start, to_json(texts))
     return asset_name(f"text-{start // TEXT_CHUNK + 1}", data), data

@@ -53,6 +53,10 @@ def draw(kind: str, spec: dict[str, Any]) -> str:
     return vl_convert.vegalite_to_svg(vega_lite, allowed_base_urls=[])
 
 
+def rasterise(svg: str) -> bytes:
+    return vl_convert.svg_to_png(svg)
+
+
 def _log_axis(field: str, values: list[float], title: str, unit: str) -> tuple[alt.X, list[float]]:
     low, high = min(values) / 1.3, max(values) * 1.3
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

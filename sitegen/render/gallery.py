@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from sitegen.render import palette, words, workers
+from sitegen.render import palette, words
 from sitegen.render.downloads import csv_bytes
+from sitegen.render.painter import painter
 from sitegen.render.report import Report
 from sitegen.render.theme import environment
 from sitegen.scoring.evaluator import Score
@@ -32,7 +33,7 @@ class Chart:
 
     @property
     def parts(self) -> tuple[float, float, str]:
-        """Width, height and content. Waits for the chart worker."""
+        """Width, height and content. Waits until it is drawn."""
         ((width, height, body),) = _SVG.findall(self.drawing.result())
         # Vega's class names and hit areas serve only its own scripts.
         body = re.sub(r'<path class="(?:back|fore)ground"[^>]*/>', "", body)
@@ -80,9 +81,7 @@ def start_charts(report: Report) -> dict[str, Chart]:
         rows = [{name: _plain(value) for name, value in row.items()} for row in rows]
         labelled = [row | {"label": words.clip(row.get("evaluator", ""), 22)} for row in rows]
         spec = {"rows": labelled, **options}
-        charts[key] = Chart(
-            key, title, rows, workers.chart_worker().submit(workers.draw, kind, spec)
-        )
+        charts[key] = Chart(key, title, rows, painter().ask("draw", kind, spec))
     return charts
 
 

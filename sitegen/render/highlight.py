@@ -1,48 +1,97 @@
-"""Code as HTML, a line to an element. Its text is exactly the code."""
+"""Code as HTML, a line to an element. Its text is exactly the code.
 
-from functools import cache
+Highlighting is the largest cost of a big build, so the commonest languages use tree-sitter,
+which is five times as fast as Pygments. Pygments covers the rest.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from html import escape
-from pathlib import PurePosixPath
+from importlib import import_module
 from typing import Any
 
 from markupsafe import Markup
-from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
-from pygments.token import Comment, Keyword, Number, String
+from tree_sitter import Language, Parser, Query, QueryCursor
 
-# Bare elements, because they are a quarter the size of spans with classes.
-_ELEMENTS = ((Comment, "i"), (Keyword, "b"), (String, "u"), (Number, "u"))
+# Stretches of the text in order, each with its element: b for a keyword, i for a comment,
+# u for a literal. Bare elements are a quarter the size of spans with classes.
+Tokens = Iterator[tuple[str, str]]
+_GRAMMARS = {
+    **dict.fromkeys((".ts", ".mts", ".cts"), ("typescript", "language_typescript")),
+    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), ("typescript", "language_tsx")),
+    ".py": ("python", "language"),
+    ".go": ("go", "language"),
+    ".java": ("java", "language"),
+}
+# Only a string's own characters, so that code interpolated into it still looks like code.
+_LITERAL = re.compile(
+    r".*string_(fragment|content|literal_content)|escape_sequence|regex|number|integer|float"
+    r"|.*(int|integer|float|floating_point)_literal"
+)
 
 
 def highlight(text: str, path: str) -> Markup:
-    file = PurePosixPath(path.replace("\\", "/"))
-    lexer = _lexer(f"x{file.suffix.lower()}") if file.suffix else None
-    lines = _marked(lexer, text) if lexer else escape(text, quote=False)
-    lines = lines.replace("\n", "\n</span><span>").removesuffix("<span>")
-    return Markup(f"<span>{lines}{'' if text.endswith(chr(10)) else '</span>'}")
-
-
-@cache
-def _lexer(name: str) -> Lexer | None:
-    found = find_lexer_class_for_filename(name)
-    return found() if found else None
-
-
-@cache
-def _element(token: Any) -> str:
-    return next((element for family, element in _ELEMENTS if token in family), "")
-
-
-def _marked(lexer: Lexer, text: str) -> str:
-    tokens = list(lexer.get_tokens_unprocessed(text))
-    # A few lexers drop or add characters.
-    if "".join(token[2] for token in tokens) != text:
-        return escape(text, quote=False)
+    suffix = re.search(r"\.\w+$", path)
+    tokeniser = _tokeniser(suffix[0].lower()) if suffix else None
     parts = []
-    for _, token, value in tokens:
+    for element, value in tokeniser(text) if tokeniser else [("", text)]:
         value = escape(value, quote=False)
-        if element := _element(token):
+        if element:
             inside = value.replace("\n", f"</{element}>\n<{element}>")
             value = f"<{element}>{inside}</{element}>".replace(f"<{element}></{element}>", "")
         parts.append(value)
-    return "".join(parts)
+    lines = "".join(parts).replace("\n", "\n</span><span>")
+    return Markup(f"<span>{lines}</span>".removesuffix("<span></span>"))
+
+
+@cache
+def _tokeniser(suffix: str) -> Callable[[str], Tokens] | None:
+    if suffix in _GRAMMARS:
+        package, function = _GRAMMARS[suffix]
+        language = Language(getattr(import_module(f"tree_sitter_{package}"), function)())
+        return partial(_parsed, language, _query(language))
+    from pygments.lexers import find_lexer_class_for_filename
+
+    lexer = find_lexer_class_for_filename(f"x{suffix}")
+    return partial(_lexed, lexer()) if lexer else None
+
+
+def _query(language: Language) -> Query:
+    patterns = set()
+    for kind in filter(language.node_kind_is_visible, range(language.node_kind_count)):
+        name = language.node_kind_for_id(kind) or ""
+        if not language.node_kind_is_named(kind):
+            patterns |= {f'"{name}" @b'} if name.isalpha() else set()
+        elif name.endswith("comment"):
+            patterns.add(f"({name}) @i")
+        elif _LITERAL.fullmatch(name):
+            patterns.add(f"({name}) @u")
+    return Query(language, "\n".join(sorted(patterns)))
+
+
+def _parsed(language: Language, query: Query, text: str) -> Tokens:
+    source = text.encode()
+    captures = QueryCursor(query).captures(Parser(language).parse(source).root_node)
+    ranges = [(n.start_byte, -n.end_byte, tag) for tag, nodes in captures.items() for n in nodes]
+    done = 0
+    for start, negated_end, element in sorted(ranges):
+        if start >= done:
+            yield "", source[done:start].decode()
+            done = -negated_end
+            yield element, source[start:done].decode()
+    yield "", source[done:].decode()
+
+
+def _lexed(lexer: Any, text: str) -> Tokens:
+    tokens = [(_element(kind), value) for _, kind, value in lexer.get_tokens_unprocessed(text)]
+    # A few lexers drop or add characters.
+    return iter(tokens if "".join(value for _, value in tokens) == text else [("", text)])
+
+
+@cache
+def _element(kind: Any) -> str:
+    from pygments.token import Comment, Keyword, Number, String
+
+    families = ((Comment, "i"), (Keyword, "b"), (String, "u"), (Number, "u"))
+    return next((element for family, element in families if kind in family), "")

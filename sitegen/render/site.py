@@ -10,6 +10,7 @@ from sitegen.render.card import card_svg
 from sitegen.render.case_list import CaseList
 from sitegen.render.case_page import CasePages
 from sitegen.render.gallery import Chart, start_charts
+from sitegen.render.painter import painter
 from sitegen.render.publish import publishing
 from sitegen.render.report import Report
 from sitegen.render.summary import summary_json
@@ -33,7 +34,7 @@ class Site:
 def render_site(report: Report, out: Path, publication: Publication, progress: Progress) -> Site:
     charts = start_charts(report)
     theme = Theme(report, publication)
-    card = theme.base_url and workers.chart_worker().submit(workers.rasterise, card_svg(report))
+    card = theme.base_url and painter().ask("rasterise", card_svg(report))
     lists = _Lists(theme)
     sizes: dict[str, int] = {}
     with publishing(out) as stage:
@@ -51,7 +52,7 @@ def render_site(report: Report, out: Path, publication: Publication, progress: P
         # Last, because the index holds every set of cases that another page links to.
         sizes |= write(partial(lists.first_page, sizes))
         if card:
-            stage.write("card.png", card.result())
+            sizes |= write(lambda: [("card.png", card.result())])
     return Site(out, len(sizes), sum(sizes.values()), str(verdicts.overall(report)))
 
 

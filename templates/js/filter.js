@@ -7,6 +7,7 @@
   const clear = document.getElementById("clear");
   const pager = document.querySelector(".pager");
   const indexAddress = document.currentScript.dataset.index;
+  const SCREENFUL = 14;
   const NONE = -1;
   const FIRST_OPTION = "1".charCodeAt(0);
 
@@ -14,6 +15,8 @@
   let query = new URLSearchParams(location.search);
   let typing = false;
   let addressTimer;
+  let restTimer;
+  let updates = 0;
   const texts = [];
   const loading = new Map();
 
@@ -180,7 +183,8 @@
     });
   }
 
-  function draw() {
+  function draw(inHaste) {
+    clearTimeout(restTimer);
     const tests = caseTests();
     const counter = answerCounter();
     let answers = 0;
@@ -192,7 +196,15 @@
     });
     const pages = Math.max(1, Math.ceil(found.length / index.pageRows));
     const page = Math.min(pages, Math.max(1, parseInt(query.get("page")) || 1));
-    body.replaceChildren(...found.slice((page - 1) * index.pageRows, page * index.pageRows).map(row));
+    const shown = found.slice((page - 1) * index.pageRows, page * index.pageRows);
+    // While someone is filtering, one screenful comes first. Otherwise Back could not restore the scroll.
+    body.replaceChildren(...shown.splice(0, inHaste ? SCREENFUL : Infinity).map(row));
+    const finish = () => {
+      body.append(...shown.map(row));
+      list.removeAttribute("aria-busy");
+    };
+    if (shown.length) restTimer = setTimeout(finish, 80);
+    else finish();
     pager.replaceChildren(...pageLinks(page, pages));
     pager.hidden = pages === 1;
     const byAnswer = query.has("answer") || ["right", "wrong", "error"].includes(query.get("result"));
@@ -203,19 +215,23 @@
     clear.hidden = !query.toString();
   }
 
-  async function update() {
+  async function loadData(withText) {
+    await load(indexAddress);
+    if (withText) await Promise.all(index.text.map(load));
+  }
+
+  async function update(inHaste) {
+    const turn = ++updates;
+    list.setAttribute("aria-busy", "true");
+    if (query.has("q") && !texts.length) status.textContent = "Loading the text to search…";
     try {
-      await load(indexAddress);
-      if (query.has("q")) {
-        if (!texts.length) status.textContent = "Loading the text to search…";
-        await Promise.all(index.text.map(load));
-      }
-      // A later update may have begun a search that is still loading.
-      if (!query.has("q") || index.ids.every((_, i) => i in texts)) draw();
+      await loadData(query.has("q"));
+      if (turn === updates) draw(inHaste);
     } catch {
       status.textContent = "The filter could not load, so this list is not filtered. Reload the page.";
+      list.removeAttribute("aria-busy");
     }
-    list.removeAttribute("aria-busy");
+    body.hidden = false;
   }
 
   function readAddress() {
@@ -225,8 +241,9 @@
       else control.value = query.get(control.name) ?? "";
     }
     if (!index && !query.toString()) return;
-    list.setAttribute("aria-busy", "true");
-    update();
+    // The page's own rows are not the ones that were asked for.
+    body.hidden = !index;
+    update(false);
   }
 
   form.addEventListener("input", ({ target }) => {
@@ -241,10 +258,10 @@
     if (isText && typing) addressTimer = setTimeout(() => history.replaceState(null, "", address), 80);
     else history.pushState(null, "", address);
     typing = isText;
-    update();
+    update(true);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("focusin", () => load(indexAddress).catch(() => {}));
+  form.addEventListener("focusin", ({ target }) => loadData(target.name === "q").catch(() => {}));
   addEventListener("popstate", () => {
     clearTimeout(addressTimer);
     typing = false;

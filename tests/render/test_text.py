@@ -22,7 +22,12 @@ PIECES = st.sampled_from([*HOSTILE, "\n", "\t", " ", "/*", "*/", "`", "${", "//"
 TEXT = st.lists(PIECES | st.text(st.characters(exclude_categories=["Cs", "Cc"]))).map("".join)
 
 
-@given(TEXT, st.sampled_from(["a.ts", "a.py", "a.html", "a.sql", "a.md", "a.nothing", ""]))
+@given(
+    TEXT,
+    st.sampled_from(
+        ["a.ts", "a.py", "a.go", "a.java", "a.tsx", "a.html", "a.sql", "a.md", "a.nothing", ""]
+    ),
+)
 @example("/* one\n\ntwo */\n", "a.ts")
 def test_highlighting_keeps_the_code(text, path):
     soup = BeautifulSoup(f"<pre>{highlight(text, path)}</pre>", "html.parser")
@@ -31,9 +36,19 @@ def test_highlighting_keeps_the_code(text, path):
     assert all("\n" not in line.text[:-1] for line in soup.select("pre > span"))
 
 
-def test_highlighting_marks_keywords_strings_and_comments():
-    html = highlight("return 'a<b'; // why\nx", "src/a.ts")
-    assert html == "<span><b>return</b> <u>'a&lt;b'</u>; <i>// why</i>\n</span><span>x</span>"
+@pytest.mark.parametrize(
+    ("path", "code", "html"),
+    [
+        ("a.ts", "return `a<${b}`; // why", "<b>return</b> `<u>a&lt;</u>${b}`; <i>// why</i>"),
+        ("a.js", r"f(/a:\/\//, 1)", r"f(<u>/a:\/\//</u>, <u>1</u>)"),
+        ("a.PY", "del x['é']  # why", "<b>del</b> x['<u>é</u>']  <i># why</i>"),
+        ("a.go", 'var a = "b"', '<b>var</b> a = "<u>b</u>"'),
+        ("a.java", "return 1; /* why */", "<b>return</b> <u>1</u>; <i>/* why */</i>"),
+        ("a.sql", "SELECT 'a'", "<b>SELECT</b> <u>'a'</u>"),
+    ],
+)
+def test_highlighting_marks_keywords_literals_and_comments(path, code, html):
+    assert highlight(code, path) == f"<span>{html}</span>"
 
 
 @settings(max_examples=8)

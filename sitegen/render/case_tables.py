@@ -1,0 +1,140 @@
+"""The tables of a case page: distributions, and each pass's time, tokens and cost."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import isnan
+
+from markupsafe import Markup, escape
+
+from sitegen.render import marks, words
+from sitegen.render.report import Report
+from sitegen.render.theme import macros
+from sitegen.scoring.grid import Run
+from sitegen.study.model import Answer
+from sitegen.study.slugs import slug
+
+# Tables stay small enough to move to another page whole.
+_PASSES_A_TABLE = 100
+_CHARACTERS_A_TABLE = 20_000
+_LISTED_IN_ORDER = 12
+_DETAILS = {
+    "model_ms": ("Model time", words.duration),
+    "wall_ms": ("End to end", words.duration),
+    "input_tokens": ("Tokens in", words.number),
+    "cached_tokens": ("Of which cached", words.number),
+    "output_tokens": ("Tokens out", words.number),
+    "confidence": ("Confidence", words.as_saved),
+}
+
+
+class CaseTables:
+    def __init__(self, report: Report) -> None:
+        self._report, self._macros = report, macros("case_parts.html")
+        self._details = [
+            (field, heading, show)
+            for field, (heading, show) in _DETAILS.items()
+            if any(getattr(answer, field) is not None for answer in report.study.answers)
+        ]
+        self.has_confidence = any(field == "confidence" for field, _, _ in self._details)
+        self._priced = any(score.usage.cost for score in report.figures.ranked)
+        self._headings = [heading for _, heading, _ in self._details] + ["Cost"] * self._priced
+        # A large site repeats these millions of times.
+        self._cell = lru_cache(maxsize=50_000)(self._macros.probability)
+        self._row_start = lru_cache(maxsize=50_000)(self._render_row_start)
+        self._head = lru_cache(maxsize=None)(self._render_head)
+
+    def distributions(self, run: Run, index: int) -> Iterator[Markup]:
+        report, id_ = self._report, run.evaluator.id
+        expected = report.study.cases[index].expected
+        for start in range(0, len(run.passes), _PASSES_A_TABLE):
+            columns = slice(start, start + _PASSES_A_TABLE)
+            rows = self._probability_rows(run.rows[index][columns], expected)
+            values = run.value[index, columns].tolist() if report.question.type == "score" else []
+            levels = [None if isnan(value) else value for value in values]
+            if all(level is None for level in levels):
+                levels = []
+            if rows or levels:
+                anchor = f"{slug(id_)}-distribution" + (f"-{start + 1}" if start else "")
+                yield self._macros.distribution(
+                    report.names,
+                    report.name[id_],
+                    anchor,
+                    run.passes[columns],
+                    rows,
+                    levels,
+                    expected,
+                )
+
+    def _probability_rows(
+        self, answers: list[Answer], expected: str | None
+    ) -> list[tuple[str, Markup]]:
+        question, names = self._report.question, self._report.names
+        saved = [answer.probabilities or {} for answer in answers]
+        options = question.names
+        if question.type == "noul":
+            saved = [
+                each if answer.probability is None else each | {options[0]: answer.probability}
+                for answer, each in zip(answers, saved, strict=True)
+            ]
+            options = [option for option in options if any(option in each for each in saved)]
+        if not any(saved):
+            return []
+        if len(options) > _LISTED_IN_ORDER:
+            mass = {option: sum(each.get(option, 0) for each in saved) for option in options}
+            options = sorted(options, key=lambda option: (option != expected, -mass[option]))
+
+        def cell(option: str, given: str | None, value: float | None) -> str:
+            if len(options) > 1 and given != option:
+                return str(self._cell(value, "", ""))
+            remark = "chosen" if len(options) > 1 else marks.label(names, given)
+            return str(self._cell(value, marks.kind(names, expected, given), remark))
+
+        passes = [(answer.answer, each) for answer, each in zip(answers, saved, strict=True)]
+        return [
+            (option, Markup("".join([cell(option, a, each.get(option)) for a, each in passes])))
+            for option in options
+        ]
+
+    def passes(self, run: Run, index: int) -> Iterator[Markup]:
+        expected = self._report.study.cases[index].expected
+        costs = run.cost[index].tolist()
+        rows: list[str] = []
+        size, continued = 0, False
+        for number, answer, cost in zip(run.passes, run.rows[index], costs, strict=True):
+            values = [show(getattr(answer, field)) for field, _, show in self._details]
+            if self._priced:
+                values.append(words.dollars(None if isnan(cost) else cost))
+            # One escape for the row, instead of one for each of its cells.
+            cells = str(escape("\n".join(["", *values]))).replace("\n", "</td><td>")
+            row = f"{self._row_start(run, number, expected, answer.answer)}{cells}</td></tr>\n"
+            for heading, text in _remarks(answer, run):
+                row += str(self._macros.remark(heading, text, len(values) + 1))
+            rows.append(row)
+            if (size := size + len(row)) > _CHARACTERS_A_TABLE or number == run.passes[-1]:
+                yield self._macros.passes(*self._head(run, continued), Markup("".join(rows)))
+                rows, size, continued = [], 0, True
+
+    def _render_row_start(
+        self, run: Run, number: int, expected: str | None, given: str | None
+    ) -> str:
+        names, anchor = self._report.names, f"{slug(run.evaluator.id)}-pass-{number}"
+        kind, label = marks.kind(names, expected, given), marks.label(names, given)
+        return str(self._macros.pass_start(anchor, number, kind, label))
+
+    def _render_head(self, run: Run, continued: bool) -> tuple[str, Markup]:
+        name = self._report.name[run.evaluator.id]
+        basis = self._report.figures.evaluators[run.evaluator.id].usage.cost_basis
+        return name, self._macros.passes_head(name, run.evaluator, basis, self._headings, continued)
+
+
+def _remarks(answer: Answer, run: Run) -> list[tuple[str, str]]:
+    served = answer.model if answer.model != run.evaluator.model else None
+    texts = (answer.error, answer.raw, answer.rationale, served)
+    if not any(texts):
+        return []
+    most = _CHARACTERS_A_TABLE
+    return [
+        (heading, text if len(text) <= most else f"{text[:most]}… (whole in the downloads)")
+        for heading, text in zip(("Error", "Output", "Rationale", "Served"), texts, strict=True)
+        if text
+    ]
