@@ -87,4 +87,6 @@ def switch_problems(study: Study) -> Iterator[Problem]:
         for id_ in (switch.candidate, switch.incumbent):
             if id_ not in study.evaluators:
                 message = f"[switch] names {quote(id_)}, which is not an evaluator"
-                yield Problem(config.NAME, None, message, f"use {' or '.join(study.evaluators)}")
+                known = ", ".join(map(quote, study.evaluators)) or "none yet"
+                remedy = f"add it under [[evaluators]], or name one of the study's ({known})"
+                yield Problem(config.NAME, None, message, remedy)

@@ -3,16 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from scipy.special import bdtrc
 
 from sitegen.errors import Problem, quote
-from sitegen.study.cells import fold
+from sitegen.study.cells import Options, fold
 from sitegen.study.evidence import leaves
 from sitegen.study.model import Case, Study
 
+_CHANCE = 0.05
+_LONGEST_LABEL = 200
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_CAMEL_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LABEL_FIELD = re.compile(r"expected|label|answer|target|truth|gold|verdict", re.I)
 
 
@@ -22,30 +25,49 @@ def leaks(study: Study) -> Iterator[Problem]:
     yield from _field_leaks(study, labelled)
 
 
-def _path_tokens(case: Case) -> set[str]:
+def _path_words(case: Case) -> list[str]:
     if not isinstance(case.evidence, dict):
-        return set()
+        return []
     found = case.evidence.get("spans")
     holders = [case.evidence, *(found if isinstance(found, list) else [])]
-    paths = " ".join({str(h.get("path") or "") for h in holders if isinstance(h, dict)})
-    words = _WORD.findall(paths) + _CAMEL_PART.findall(paths)
-    return {word.casefold() for word in words if len(word) >= 3}
+    paths = {str(holder.get("path") or "") for holder in holders if isinstance(holder, dict)}
+    return _WORD.findall(" ".join(paths))
+
+
+def _repeated_tokens(cases: list[Case], allowed: set[str]) -> Iterator[tuple[str, list[Case], int]]:
+    """Each token, its cases, and the number of tests to correct for.
+
+    Whole words come first, among themselves, so splitting `vulnQuery` cannot dilute it.
+    """
+    words: defaultdict[str, list[Case]] = defaultdict(list)
+    parts: defaultdict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        found = _path_words(case)
+        whole = {word.casefold() for word in found}
+        humps = (_HUMP.split(word) for word in found if word.casefold() not in allowed)
+        for token in whole:
+            words[token].append(case)
+        for token in whole | {part.casefold() for split in humps for part in split if part[2:]}:
+            parts[token].append(case)
+    tried = 0
+    for holders in (words, parts):
+        repeated = {token: held for token, held in holders.items() if 3 <= len(held) < len(cases)}
+        tried += len(repeated)
+        for token in sorted(repeated.keys() - allowed):
+            yield token, repeated[token], tried
 
 
 def _path_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
     outcome = {case.id: study.question.outcome_of[case.expected or ""] for case in cases}
     totals = Counter(outcome.values())
-    holders: defaultdict[str, list[Case]] = defaultdict(list)
-    for case in cases:
-        for token in _path_tokens(case):
-            holders[token].append(case)
-    repeated = {token: held for token, held in holders.items() if 3 <= len(held) < len(cases)}
     allowed = {token.casefold() for token in study.settings.audit.allow_path_tokens}
-    for token, held in sorted(repeated.items()):
+    reported = set()
+    for token, held, tried in _repeated_tokens(cases, allowed):
         top, count = Counter(outcome[case.id] for case in held).most_common(1)[0]
-        if token in allowed or 10 * count < 9 * len(held):
+        if token in reported or 10 * count < 9 * len(held):
             continue
-        if bdtrc(count - 1, len(held), totals[top] / len(cases)) * len(repeated) <= 0.05:
+        if bdtrc(count - 1, len(held), totals[top] / len(cases)) * tried <= _CHANCE:
+            reported.add(token)
             yield Problem(
                 study.cases_file,
                 held[0].line,
@@ -58,36 +80,40 @@ def _path_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
 
 def _field_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
     """A field that spells its case's label nearly every time that it appears."""
-    spellings = {
-        option.name: {fold(text) for text in (option.name, option.label, option.outcome) if text}
-        for option in study.question.options
-    }
+    options, labels = Options(study.question), Counter(case.expected for case in cases)
+    families: defaultdict[str, set[str | None]] = defaultdict(set)
+    for option, outcome in study.question.outcome_of.items():
+        families[fold(outcome)].add(option)
+
+    @cache
+    def spelt_by(text: str) -> set[str | None]:
+        """The options that this names, in any way that a label may be written, or by outcome."""
+        return {options.find(text), *families.get(fold(text), ())}
+
     present: Counter[str] = Counter()
-    matches: defaultdict[str, list[Case]] = defaultdict(list)
+    # Each match, with the number of cases that its value would have matched.
+    matches: defaultdict[str, list[tuple[Case, int]]] = defaultdict(list)
     for case in cases:
         if not isinstance(case.evidence, dict):
             continue
         values: defaultdict[str, set[str]] = defaultdict(set)
         for name, value in leaves(case.evidence):
-            values[name].add(str(value))
+            if value != "":
+                values[name].add(str(value))
         present.update(values.keys())
-        for name, held in values.items():
+        for name, (text, *others) in values.items():
             # A list of all the choices holds the label too, and gives nothing away.
-            text = held.pop()
-            if not held and len(text) <= 200 and fold(text) in spellings[case.expected or ""]:
-                matches[name].append(case)
-    share = Counter(case.expected for case in cases)
+            if not others and len(text) <= _LONGEST_LABEL and case.expected in spelt_by(text):
+                matches[name].append((case, sum(labels[option] for option in spelt_by(text))))
     for name, hits in sorted(matches.items()):
         # A constant or a small number can match by luck; a field named like a label cannot.
-        luck = sum(share[case.expected] for case in hits) / len(hits) / len(cases)
-        unlikely = bdtrc(len(hits) - 1, present[name], luck) <= 0.05
-        always = len(hits) == present[name]
-        if (always or 100 * len(hits) >= 99 * present[name]) and (
-            unlikely or (always and _LABEL_FIELD.search(name))
-        ):
+        luck = sum(matched for _, matched in hits) / len(hits) / len(cases)
+        unlikely = bdtrc(len(hits) - 1, present[name], luck) * len(matches) <= _CHANCE
+        named = len(hits) == present[name] and _LABEL_FIELD.search(name)
+        if named or (unlikely and 100 * len(hits) >= 99 * present[name]):
             yield Problem(
                 study.cases_file,
-                hits[0].line,
+                hits[0][0].line,
                 f"evidence field {quote(name)} holds the expected label in {len(hits):,} of the "
                 f"{present[name]:,} cases that have it",
                 "remove the field from the evidence and record again",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ _MOST_VALUES = 20
 _MOST_FEATURES = 200
 _MOST_REPORTED = 12
 _LENGTH_BINS = 3
+_SPAN_PARTS = frozenset({"id", "path", "start_line", "end_line", "text"})
 FOLDS = 10
 
 
@@ -118,13 +120,17 @@ def _features(cases: list[Case]) -> dict[str, Mask]:
         if code := spans(case.evidence):
             holders["spans"][str(len(code))].append(index)
         span_ids = {str(span["id"]) for span in code if "id" in span}
-        for name, value in leaves(without_spans(case.evidence)):
+        described = [{k: v for k, v in span.items() if k not in _SPAN_PARTS} for span in code]
+        for name, value in chain(leaves(without_spans(case.evidence)), leaves(described, "spans")):
             # A reference to a span says only that the span exists.
             if len(text := str(value)) <= 60 and text not in span_ids:
                 holders[name][text].append(index)
     features: dict[str, Mask] = {}
     for name, values in sorted(holders.items(), key=lambda item: (item[0] != "spans", item[0])):
         common = sorted(values.items(), key=lambda item: (-len(item[1]), item[0]))[:_MOST_VALUES]
+        if len(common) == 2 and sorted(common[0][1] + common[1][1]) == list(range(len(cases))):
+            # Two values that divide the corpus are one feature, named by the rarer.
+            del common[0]
         for value, indices in common:
             if len(indices) >= _FEWEST_CASES and len(features) < _MOST_FEATURES:
                 has = np.zeros(len(cases), dtype=bool)

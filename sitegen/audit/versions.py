@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 from sitegen.study.model import Study
 
-_ALIAS = re.compile(r"(^|[-_:@/. ])(latest|stable|default|auto|current|nightly)$", re.I)
+_ALIAS = re.compile(
+    r"(^|[-_:@/. ])(latest|stable|default|auto|current|nightly)$"
+    # Beside a number these name one release; alone they name whichever is newest.
+    r"|^\D*[-_:@/. ](preview|beta|next)$",
+    re.I,
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from sitegen.errors import Problem, quote
 from sitegen.study import config
-from sitegen.study.evidence import text_of
+from sitegen.study.evidence import leaves
 from sitegen.study.model import Evidence, Study
 from sitegen.study.settings import Question
 
@@ -50,7 +50,8 @@ def wording_advice(study: Study) -> Iterator[Problem]:
                 f"the question asks for {skill} ({quote(found[0])}), which fast graders do badly",
                 "compute it in code, and put the result in the evidence",
             )
-    names = {name.replace("_", " ").lower() for name in (*question.names, *question.outcomes)}
+    written = {name.lower() for name in (*question.names, *question.outcomes)}
+    names = written | {name.replace("_", " ") for name in written}
     options = "|".join(re.escape(name) for name in sorted(names) if len(name) > 3) or "(?!)"
     steering = [re.compile(pattern.format(options=options)) for pattern in _STEERING]
     for case in study.cases:
@@ -62,7 +63,7 @@ def wording_advice(study: Study) -> Iterator[Problem]:
                 f"of {REQUEST_TOKENS:,}; that adapter saves an error without sending it",
                 "keep the part of the evidence that decides the case",
             )
-        text = text_of(case.evidence).lower()
+        text = "\n".join(str(value) for _, value in leaves(case.evidence)).lower()
         if found := next(filter(None, (each.search(text) for each in steering)), None):
             yield Problem(
                 study.cases_file,

@@ -55,7 +55,7 @@ def certainty(run: Run) -> Floats:
     if question.type == "choice":
         return run.chosen_probability
     if question.type == "score":
-        return np.asarray(np.maximum(0, 1 - np.abs(run.value - run.choice)))
+        return np.asarray(1 - np.abs(run.value - run.choice))
     beyond = run.value - question.threshold
     towards_yes = beyond / np.where(beyond >= 0, 1 - question.threshold, question.threshold)
     return np.asarray(0.5 + 0.5 * np.where(run.choice == 0, towards_yes, -towards_yes))
@@ -71,8 +71,10 @@ class Cascade:
         self.answers = len(self.cases) * len(self.passes)
         sure = certainty(candidate)
         self.has_certainty = not np.isnan(sure).all()
+        # A band is shut up to 0.5, so until then it keeps even an answer that its number belies.
+        sure = np.fmax(sure, 0 if grid.question.type == "choice" else 0.5)
         # The last step of the sweep at which each answer is kept. An error never is.
-        steps = np.floor(np.round(np.nan_to_num(sure) * STEPS, 7)).astype(np.int64)
+        steps = np.floor(np.round(sure * STEPS, 7)).astype(np.int64)
         self.all_steps: Ints = np.where(candidate.answered, steps, -1)
         self.steps = self.new(self.all_steps)
         clock = shared_clock([candidate, incumbent])

@@ -112,6 +112,7 @@ def score_run(grid: Grid, run: Run) -> Score:
     }
     accuracy = share(right, scored)
     given = np.flatnonzero(run.votes.sum(axis=0))
+    answered_cases = int(run.answered.any(axis=1).sum())
     return Score(
         id=run.evaluator.id,
         name=run.evaluator.title,
@@ -144,7 +145,7 @@ def score_run(grid: Grid, run: Run) -> Score:
         wrong_abstentions=share(abstained & ~right, scored),
         wrong_decisions=share(run.answered & ~abstained & ~right, scored),
         commonest_mistake=_commonest_mistake(question.names, confusion),
-        only_answer=question.names[given[0]] if len(given) == 1 and len(run.rows) > 1 else None,
+        only_answer=question.names[given[0]] if len(given) == 1 < answered_cases else None,
         unstable_cases=int(run.unstable.sum()) if len(run.passes) > 1 else None,
         always_wrong_cases=int((grid.labelled & ~right.any(axis=1)).sum()),
         alpha=krippendorff_alpha(run.votes),

@@ -6,9 +6,7 @@ import numpy as np
 
 from sitegen.scoring.grid import Grid, Run
 from sitegen.scoring.pairs import Pair, compare
-from sitegen.scoring.stats import Mask, Share, share
-
-_ROUNDING = 1e-9
+from sitegen.scoring.stats import ROUNDING, Mask, Share, share
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,9 @@ def run_gate(
         pair=pair,
         max_drop=max_drop,
         min_accuracy=min_accuracy,
-        fell_too_far=-pair.difference > max_drop + _ROUNDING,
+        fell_too_far=-pair.difference > max_drop + ROUNDING,
         fell_distinguishably=pair.distinguishable and pair.difference < 0,
-        under_minimum=accuracy.count / accuracy.of < (min_accuracy or 0) - _ROUNDING,
+        under_minimum=accuracy.count / accuracy.of < (min_accuracy or 0) - ROUNDING,
         newly_cleared=newly_cleared,
         changed=order[moved.any(axis=1)[order]].tolist(),
         unpinned=unpinned,

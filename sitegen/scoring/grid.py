@@ -189,7 +189,10 @@ class Grid:
         for index, case in enumerate(self.study.cases):
             for name, value in case.tags.items():
                 found.setdefault(name, {}).setdefault(value, []).append(index)
-        return {name: dict(sorted(values.items())) for name, values in sorted(found.items())}
+        return {
+            name: {v: values[v] for v in sorted(values, key=lambda v: (v.casefold(), v))}
+            for name, values in sorted(found.items())
+        }
 
     @cached_property
     def groups(self) -> dict[str, dict[str, list[int]]]:

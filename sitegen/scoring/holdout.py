@@ -1,16 +1,25 @@
 """Chooses a threshold on half of the cases and judges it on the other half, many times over."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sitegen.scoring.cascade import STEPS, Cascade
-from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share, paired_bounds
+from sitegen.scoring.stats import (
+    ROUNDING,
+    Floats,
+    Interval,
+    Ints,
+    Mask,
+    Share,
+    paired_bounds,
+    rate_bounds,
+)
 from sitegen.study.settings import Switch
 
 SPLITS = 200
 DEFAULT_MARGIN = 0.02
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,30 +34,47 @@ class Trial:
     met_both: Share
 
 
-@dataclass(frozen=True)
 class Sums:
-    """Enough to judge every threshold on a set of cases. The last axis is the threshold."""
+    """Judges every threshold on a set of cases. The last axis is the threshold."""
 
-    meets: Mask
-    clearly_meets: Mask
-    clearly_misses: Mask
-    lower_bound: Floats
-    speedup: Floats
-    fast: Mask
+    def __init__(self, switch: Switch, totals: list[Floats], cases: int, passes: int) -> None:
+        self._sums = totals[0] / passes, totals[1] / passes**2, cases
+        self._passes, self._target = passes, switch.target_accuracy
+        self._floor = (-DEFAULT_MARGIN if self._target is None else self._target) - ROUNDING
+        self.meets: Mask = totals[0] / (cases * passes) >= self._floor
+        self.speedup: Floats = np.full(self.meets.shape, np.nan)
+        if len(totals) > 2:
+            alone, together = totals[2:]
+            # Subtraction can leave a speck where no time was spent at all.
+            np.divide(alone, together, out=self.speedup, where=together > ROUNDING * alone)
+        # With no timings, speed rules nothing out; the verdict says that it is unknown.
+        self.fast: Mask = ~(self.speedup < switch.min_speedup - ROUNDING)
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The intervals that the scoreboard gives a gap and an accuracy."""
+        if self._target is None:
+            return paired_bounds(*self._sums)
+        return rate_bounds(*self._sums, self._passes)
+
+    @property
+    def clearly_meets(self) -> Mask:
+        return self.bounds[0] >= self._floor
+
+    @property
+    def clearly_misses(self) -> Mask:
+        return self.bounds[1] < self._floor
 
 
 class Judge:
     def __init__(self, cascade: Cascade, switch: Switch, steps: int) -> None:
-        self._switch, self._cases = switch, len(cascade.cases)
+        self._switch, self._cases, self._passes = switch, len(cascade.cases), len(cascade.passes)
         old = cascade.old(cascade.incumbent.right).astype(float)
-        gained = cascade.kept_by_case(cascade.new(cascade.candidate.right) - old, steps)
-        # Each case's accuracy above the incumbent's, or above the stated target.
-        excess = gained / len(cascade.passes)
-        self._floor = -DEFAULT_MARGIN - _ROUNDING
+        # Each case's right answers: beyond the incumbent's, unless a target is stated.
+        right = cascade.kept_by_case(cascade.new(cascade.candidate.right) - old, steps)
         if switch.target_accuracy is not None:
-            excess += old.mean(axis=1, keepdims=True) - switch.target_accuracy
-            self._floor = -_ROUNDING
-        self._columns = [excess, excess**2]
+            right += old.sum(axis=1, keepdims=True)
+        self._columns = [right, right**2]
         if cascade.times:
             new_ms, old_ms = (ms.sum(axis=1, keepdims=True) for ms in cascade.times)
             saved = cascade.kept_by_case(cascade.times[1], steps)
@@ -57,19 +83,7 @@ class Judge:
         self.whole = self._sums(self._totals, self._cases)
 
     def _sums(self, totals: list[Floats], cases: int) -> Sums:
-        low, high = paired_bounds(totals[0], totals[1], cases)
-        speedup = np.full(low.shape, np.nan)
-        if len(totals) > 2:
-            np.divide(totals[2], totals[3], out=speedup, where=totals[3] > 0)
-        return Sums(
-            meets=totals[0] / cases >= self._floor,
-            clearly_meets=low >= self._floor,
-            clearly_misses=high < self._floor,
-            lower_bound=low.round(12),
-            speedup=speedup,
-            # With no timings, speed rules nothing out; the verdict says that it is unknown.
-            fast=~(speedup < self._switch.min_speedup - _ROUNDING),
-        )
+        return Sums(self._switch, totals, cases, self._passes)
 
     def trials(self) -> tuple[Trial, Trial] | None:
         """Choosing the fastest threshold that meets the target, and choosing with a margin."""
@@ -89,7 +103,7 @@ class Judge:
             self._cases - half,
         )
         clear = seen.clearly_meets & seen.fast
-        safest = np.where(seen.fast, seen.lower_bound, -2).argmax(axis=1)
+        safest = np.where(seen.fast, seen.bounds[0].round(12), -2).argmax(axis=1)
         cautious = np.where(clear.any(axis=1), clear.argmax(axis=1), safest)
         return (
             _trial(seen.meets.argmax(axis=1), np.asarray(seen.meets.any(axis=1)), unseen),
@@ -106,4 +120,6 @@ def _trial(step: Ints, found: Mask, unseen: Sums) -> Trial:
         return Trial(None, None, None, *counts)
     low, median, high = np.percentile(step[found], [5, 50, 95], method="nearest") / STEPS
     speedup = float(np.median(unseen.speedup[chosen]))
-    return Trial((low, high), median, None if np.isnan(speedup) else speedup, *counts)
+    return Trial(
+        (float(low), float(high)), float(median), None if np.isnan(speedup) else speedup, *counts
+    )

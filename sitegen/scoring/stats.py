@@ -15,6 +15,8 @@ Interval = tuple[float, float]
 
 Z = 1.959963984540054
 ALPHA = 0.05
+# A figure that equals its limit must not miss it through floating point.
+ROUNDING = 1e-9
 _EXACT_TEST_STEPS = 20_000_000
 
 
@@ -43,20 +45,26 @@ def mean(values: NDArray[Any]) -> float | None:
 
 
 def rate_interval(hits: Mask) -> Interval | None:
-    """Clopper–Pearson on an effective sample size. `hits` has a row for each case."""
+    """`hits` has a row for each case and a column for each pass."""
     cases, passes = hits.shape
     if not cases:
         return None
     counts = hits.sum(axis=1)
-    total, squares = int(counts.sum()) / passes, int((counts**2).sum()) / passes**2
+    low, high = rate_bounds(counts.sum() / passes, (counts**2).sum() / passes**2, cases, passes)
+    return float(low), float(high)
+
+
+def rate_bounds(total: Any, squares: Any, cases: int, passes: int) -> tuple[Any, Any]:
+    """Clopper–Pearson on an effective sample size, from sums of per-case rates and squares."""
     # One always-right and one always-wrong case keep the variance ratio away from 0/0.
     guarded = (total + 1) / (cases + 2)
     ratio = ((squares + 1) / (cases + 2) - guarded**2) / (guarded * (1 - guarded))
-    n = min(max(cases / ratio, cases), cases * passes)
+    n = np.clip(cases / ratio, cases, cases * passes)
     x = total / cases * n
-    lower = 0.0 if total == 0 else float(betaincinv(x, n - x + 1, ALPHA / 2))
-    upper = 1.0 if total == cases else float(betaincinv(x + 1, n - x, 1 - ALPHA / 2))
-    return lower, upper
+    return (
+        np.where(total == 0, 0.0, betaincinv(x, n - x + 1, ALPHA / 2)),
+        np.where(total == cases, 1.0, betaincinv(x + 1, n - x, 1 - ALPHA / 2)),
+    )
 
 
 def paired_bounds(total: Any, squares: Any, cases: int) -> tuple[Any, Any]:

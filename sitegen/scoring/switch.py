@@ -58,7 +58,8 @@ def score_switch(grid: Grid) -> SwitchScore | None:
     cascade = Cascade(grid, candidate, incumbent)
     sweep = cascade.sweep()
     judge = Judge(cascade, switch, len(sweep))
-    decides = np.array([rule.kept > 0 for rule in sweep])
+    # A rule that keeps nothing is no switch, but a candidate that always fails has no other.
+    decides = np.array([rule.kept > 0 or not rule.threshold for rule in sweep])
     fastest = _first(sweep, judge.whole.meets & decides)
     with_margin = _first(sweep, judge.whole.clearly_meets & judge.whole.fast & decides)
     holdout, cautious = judge.trials() or (None, None)

@@ -1,0 +1,76 @@
+"""A format 1 study that every later version must open to the same figures.
+
+Never edit tests/format-1 to make a test pass. A new version may add keys, and nothing else.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from sitegen import api
+from tests.scoring.support import assert_holds, score
+
+FOLDER = Path(__file__).parent / "format-1"
+
+# Worked out from the rows, apart from the code. Sums run over the cases in the file's order.
+QUICK = {
+    "accuracy_counts": [2 + 1 + 0 + 2 + 1 + 0 + 2, 14],
+    "unanswered": 1,
+    "balanced_accuracy": (4 / 6 + 3 / 6 + 2 / 2) / 3,
+    "recall": 4 / 6,
+    "recall_with_family": 3 / 6,
+    "precision": 4 / 6,
+    "false_clear_rate": 1 / 6,
+    "false_alarm_rate": 2 / 6,
+    "unstable_cases": 2,
+    # 14 pairable answers: 3 mouldy, 3 bruised, 5 fresh and 3 unclear. Two cases differ.
+    "alpha": 1 - 13 * (2 + 2) / (14**2 - 9 - 9 - 25 - 9),
+    "brier": (0.02 + (0.72 + 0.32) / 2 + 0.5 + 0 + (0.08 + 0.98) / 2 + 0.98 + 0.02) / 7,
+    "cost": {"total": 15 * 1000 * 2 / 1e6, "known": 15},
+}
+WORKED = {
+    "cases": 8,
+    "labelled": 7,
+    "answers": 16 + 16 + 8,
+    "frozen": True,
+    "hashed_answers": 16,
+    "not_recorded": ["awaited"],
+    "baseline": {"label": "fresh", "accuracy": 3 / 7},
+    "evaluators": {
+        "quick": QUICK,
+        "careful": {"accuracy_by_pass": {"1": 6 / 7, "2": 6 / 7}, "cost_usd": 16 * 0.01},
+        "once": {"accuracy": 5 / 7, "cost_usd": None, "alpha": None},
+    },
+    "pairs": [
+        {"a": "quick", "b": "careful", "difference": -2 / 7, "p": 2 / 2**3, "p_holm": 3 / 4},
+        {"a": "quick", "b": "once", "difference": -1 / 7},
+        {"a": "careful", "b": "once", "difference": 1 / 7, "p": 1.0},
+    ],
+    "leaders": ["careful", "once", "quick"],
+    "second_look": {"ids": ["007"]},
+    "switch": {
+        "verdict": "not shown",
+        "target_accuracy": 6 / 7 - 0.02,
+        "fastest_on_target": {
+            "threshold": 0.71,
+            "kept": 7,
+            "cascade_correct": 12,
+            "speedup": 14 * 1000 / (14 * 100 + 7 * 1000),
+        },
+        "queue": 5,
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "figures", [WORKED, json.loads((FOLDER / "figures.json").read_text())], ids=["worked", "saved"]
+)
+def test_it_opens_to_the_same_figures(figures):
+    assert_holds(score(FOLDER / "study"), figures, 1e-8)
+
+
+def test_it_keeps_its_claims_and_needs_no_mending():
+    check = api.check(FOLDER / "study")
+    assert check.problems == check.advice == []
+    assert [claim.measured_by for claim in check.study.settings.claims] == ["Orchard Graders"]
