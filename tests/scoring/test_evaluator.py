@@ -206,6 +206,14 @@ def test_partly_unknown_time_and_cost_say_so():
     assert one(corpus("ffff"), rows[1:] + answers("f"))["cost_usd"] is None
 
 
+def test_a_missing_price_is_unknown_not_free():
+    rows = answers("f", input_tokens=10**6, output_tokens=9)
+    price = {"id": "new", "usd_per_million_input": 2}
+    assert one(corpus("f"), rows, evaluators=[price])["cost_usd"] is None
+    free = price | {"usd_per_million_output": 0}
+    assert one(corpus("f"), rows, evaluators=[free])["cost_usd"] == 2
+
+
 def test_gaps_of_an_incomplete_evaluator_are_wrong(tmp_path):
     declared = [{"id": "new", "incomplete": True}]
     make_study(tmp_path, corpus("ffff"), {"new": answers("ffff", "f")}, evaluators=declared)
