@@ -90,3 +90,8 @@ def test_speed_is_compared_on_one_clock():
     assert summary["quickest"] == {"id": "quick", "against": "slow", "times_shorter": 9}
     quick = answers("fm", model_ms=1)
     assert score(study(corpus("ff"), {"slow": slow, "quick": quick}))["quickest"] is None
+
+
+def test_failing_fast_is_not_being_quick():
+    results = {"slow": answers("fff", wall_ms=900), "broken": answers("f--", wall_ms=1)}
+    assert score(study(corpus("fff"), results))["quickest"] is None
