@@ -10,9 +10,9 @@ site: .venv/.core
 	$(BIN)/sitegen build data --out site
 
 published: .venv/.core
-	rm -rf build/upstream build/published-study
+	rm -rf build/published-study
 	if [ -d "$(UPSTREAM)" ]; then source="$(UPSTREAM)"; else source=build/upstream; \
-	  git clone --quiet --depth 1 "$(UPSTREAM)" "$$source"; fi && \
+	  rm -rf "$$source" && git clone --quiet --depth 1 "$(UPSTREAM)" "$$source"; fi && \
 	$(BIN)/sitegen import triage "$$source" build/published-study
 	$(BIN)/sitegen build build/published-study --out build/published
 

@@ -53,7 +53,8 @@ def check(study: Path) -> None:
     """List every problem, each with its file, line and remedy."""
     from sitegen.render import terminal, verdicts
 
-    result = api.check(study)
+    with progress("Checking"):
+        result = api.check(study)
     for advice in result.advice[:_SHOWN_ADVICE]:
         click.echo(f"Advice: {advice}")
     if len(result.advice) > _SHOWN_ADVICE:
@@ -74,7 +75,8 @@ def score(study: Path, as_json: bool) -> None:
     from sitegen.render.summary import summary_json
     from sitegen.render.terminal import scoreboard_text
 
-    report = api.report(api.load(study))
+    with progress("Scoring"):
+        report = api.report(api.load(study))
     if as_json:
         click.echo(summary_json(report.figures, report.findings), nl=False)
     else:
@@ -132,8 +134,9 @@ def gate(
 
     if candidate == baseline:
         raise click.UsageError("--candidate and --baseline name the same evaluator.")
-    loaded = api.load(study)
-    result = api.gate(loaded, candidate, baseline, max_drop, min_accuracy)
+    with progress("Comparing"):
+        loaded = api.load(study)
+        result = api.gate(loaded, candidate, baseline, max_drop, min_accuracy)
     click.echo(gate_report(loaded, result, markdown=markdown))
     if not result.passed:
         raise click.exceptions.Exit(1)

@@ -39,6 +39,9 @@ def menus(report: Report) -> list[Menu]:
             options[links.outcome(outcome) or ""] = f"{names.outcome[outcome]} (any)"
         options |= {name: names.full[name] for name in members}
     results = {"right": "Right", "wrong": "Wrong", "always-wrong": "Wrong in every pass"}
+    results |= {"wrong-decision": "A wrong decision"}
+    if report.question.type == "score":
+        results |= {"within-one": "Within one level"}
     results |= {"error": "No answer", "labelled": "Has a label", "unlabelled": "Awaits a label"}
     tags = list(report.grid.tags.items())[:_MOST_MENUS]
     return [

@@ -1,5 +1,6 @@
 """The files that let a reader check the figures."""
 
+import codecs
 import csv
 import io
 import zipfile
@@ -35,8 +36,6 @@ _ANSWER_COLUMNS = {
 }
 # A spreadsheet's cell holds 32,767 characters.
 _CELL_CHARACTERS = 30_000
-# Without it, Excel reads UTF-8 as the local code page.
-_BYTE_ORDER_MARK = "\ufeff"
 
 
 def answer_tables(report: Report) -> Iterator[tuple[str, bytes]]:
@@ -75,7 +74,7 @@ def answer_tables(report: Report) -> Iterator[tuple[str, bytes]]:
             table = table.set_column(position, name, pa.array(guarded, kind))
     text = pa.BufferOutputStream()
     pyarrow.csv.write_csv(table, text)
-    yield "data/answers.csv", text.getvalue().to_pybytes()
+    yield "data/answers.csv", _for_spreadsheets(text.getvalue().to_pybytes())
 
 
 def study_zip(study: Study) -> tuple[str, bytes]:
@@ -97,11 +96,11 @@ def queue_csv(report: Report, order: list[int]) -> tuple[str, bytes]:
     for index in order:
         case = report.study.cases[index]
         given = [[answer.answer for answer in runs[id_].rows[index]] for id_ in ids]
-        tallies = [", ".join(marks.tally(report.names, answers)) for answers in given]
+        tallies = [", ".join(marks.label(report.names, a) for a in answers) for answers in given]
         text = text_of(case.evidence)
         cut = text if len(text) <= _CELL_CHARACTERS else words.shorten(text, _CELL_CHARACTERS)
         rows.append([case.id, "", case.expected or "", *tallies, cut])
-    return "data/queue.csv", _BYTE_ORDER_MARK.encode() + csv_bytes(rows)
+    return "data/queue.csv", csv_bytes(rows)
 
 
 def csv_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
@@ -109,4 +108,9 @@ def csv_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     # Quoted, so that a spreadsheet which splits at semicolons cannot start a cell mid-text.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([guard(v) if isinstance(v, str) else v for v in row] for row in rows)
-    return text.getvalue().encode()
+    return _for_spreadsheets(text.getvalue().encode())
+
+
+def _for_spreadsheets(data: bytes) -> bytes:
+    """Excel needs a byte-order mark to read UTF-8. It trips some programs, so ASCII gets none."""
+    return data if data.isascii() else codecs.BOM_UTF8 + data

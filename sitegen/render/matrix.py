@@ -20,6 +20,7 @@ class Entry:
     of: int
     right: bool
     href: str
+    row_href: str
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def matrices(report: Report, score: Score) -> list[Matrix]:
             else:
                 text, filters = NO_ANSWER, {"result": "error"}
             href = links.cases(score.id, expected=value(expected), **filters)
-            return Entry(label[expected], text, counts[column], sum(counts), row == column, href)
+            hrefs = href, links.cases(score.id, expected=value(expected))
+            return Entry(label[expected], text, counts[column], sum(counts), row == column, *hrefs)
 
         size = len(confusion.names)
         columns = range(size + bool(score.unanswered))

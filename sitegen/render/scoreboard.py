@@ -52,7 +52,7 @@ def cells(report: Report, score: Score) -> list[Cell]:
     )
     return [
         *([] if score.levels else [balanced]),
-        *_graded(score, page),
+        *_graded(report, score, page),
         *_mistakes(report, score),
         *_steadiness(report, score),
         *_usage(report, score, page),
@@ -63,14 +63,15 @@ def _rate(heading: str, share: Share, href: str) -> Cell:
     return Cell(heading, words.percent(share), words.out_of(share), href if share.count else None)
 
 
-def _graded(score: Score, page: str) -> Iterator[Cell]:
+def _graded(report: Report, score: Score, page: str) -> Iterator[Cell]:
     href = f"{page}#graded"
     if score.noul:
         brier = score.probabilities.brier if score.probabilities else None
         yield Cell("Brier", words.decimal(brier), "0 is best", href)
         yield Cell("AUC", words.decimal(score.noul.auc), "1 is best", href)
     if levels := score.levels:
-        yield _rate("Within one level", levels.within_one, href)
+        near = report.links.cases(score.id, result="within-one")
+        yield _rate("Within one level", levels.within_one, near)
         yield Cell("Mean error", words.decimal(levels.mean_absolute_error, 2), "levels", href)
         yield Cell("Weighted kappa", words.decimal(levels.weighted_kappa, 2), "1 is best", href)
 

@@ -92,7 +92,9 @@ def _line(report: Report, run: Run, cases: Mask, filters: dict[str, str | None])
     for cell, count in zip(*np.unique(cells, return_counts=True), strict=True):
         kinds[marks.kind(report.names, options[cell // size], options[cell % size])] += int(count)
     right = Share(kinds[marks.RIGHT], int(run.scored[cases].sum()))
-    href = report.links.cases(run.evaluator.id, **filters)
+    href = report.links.cases(
+        run.evaluator.id, **filters | ({"result": "right"} if right.of else {})
+    )
     ordered = {kind: kinds[kind] for kind in marks.KINDS if kinds[kind]}
     return Line(run.evaluator.id, len(run.passes), right, ordered, href)
 

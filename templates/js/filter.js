@@ -75,6 +75,8 @@
       right: (given, expected) => given === expected && given !== NONE,
       wrong: (given, expected) => given !== expected && expected !== NONE,
       "always-wrong": (given, expected) => expected !== NONE,
+      "wrong-decision": (given, expected) => kind(given, expected) === "w",
+      "within-one": (given, expected) => given !== NONE && expected !== NONE && Math.abs(given - expected) <= 1,
       error: (given) => given === NONE,
     };
     const fits = Object.hasOwn(byResult, result) ? byResult[result] : null;
@@ -207,7 +209,7 @@
     else finish();
     pager.replaceChildren(...pageLinks(page, pages));
     pager.hidden = pages === 1;
-    const byAnswer = query.has("answer") || ["right", "wrong", "error"].includes(query.get("result"));
+    const byAnswer = query.has("answer") || /^(right|wrong|within|error)/.test(query.get("result"));
     const about = unseenFilters().join(", ");
     status.textContent =
       `${about && `${about}: `}${found.length.toLocaleString("en")} of ${count(index.ids.length, "case")}` +

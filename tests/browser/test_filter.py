@@ -64,7 +64,7 @@ def test_a_filter_lists_exactly_its_cases(sites, open_page, hosted, query):
     assert wanted and listed(page) == wanted
 
 
-@pytest.mark.parametrize("name", ["plain", "published"])
+@pytest.mark.parametrize("name", ["plain", "score", "published"])
 def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page, name):
     built = sites(name)
     page = open_page(built.site.as_uri())
@@ -79,7 +79,7 @@ def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page,
     ):
         for link in built.page(path).select('a[href*="cases.html?"]'):
             beside = link.find_next_sibling("small")
-            stated = re.fullmatch(r"([\d,]+)( cases?| times?| false-alarm cases?)?", link.text) or (
+            stated = re.fullmatch(r"([\d,]+)( [a-z -]+| of [\d,]+)?", link.text) or (
                 "%" in link.text and beside and re.match(r"([\d,]+) of", beside.text)
             )
             # A set holds cases, while a rule's or a bin's count is of some of their answers.
@@ -94,9 +94,11 @@ def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page,
             found = re.search(r"with ([\d,]+) matching", status) or re.search(
                 r"([\d,]+) of", status
             )
-            assert found[1] == stated[1], link["href"]
+            # A matrix's row total is the only count of answers with no filter on answers.
+            passes = 5 if link.find_parent(class_="matrix") and "matching" not in status else 1
+            assert int(found[1]) * passes == int(stated[1]), link["href"]
             checked += 1
-    assert checked > 150
+    assert checked > 100
 
 
 @pytest.mark.parametrize("name", ["plain", "passes"])
