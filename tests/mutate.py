@@ -56,7 +56,7 @@ FAULTS = {
     ("scoring/cascade", "scoring/test_cascade"): [
         ("np.round(sure * STEPS, 7)", "sure * STEPS"),
         ("np.where(candidate.answered, steps, -1)", "steps"),
-        ("both[0].sum() + both[1]", "both[0][steps >= step].sum() + both[1]"),
+        ("both[0].sum() + (both[1]", "both[0][answers['kept']].sum() + (both[1]"),
         ("beyond = run.value - question.threshold", "beyond = run.value - 0.5"),
     ],
     ("scoring/holdout", "scoring/test_switch"): [

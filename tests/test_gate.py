@@ -4,7 +4,7 @@ import pytest
 
 from sitegen import api
 from tests.scoring.support import answers, corpus
-from tests.support import make_study, run
+from tests.support import QUESTION, make_study, run
 
 HUNDRED = "f" * 100
 
@@ -85,7 +85,13 @@ def test_the_floor(gate, floor, code):
 )
 def test_a_newly_cleared_positive_fails_with_accuracy_unchanged(gate, label, old, new, code):
     exit_code, text = gate(label, old, new)
-    assert (exit_code, "1 “spoilt” case newly cleared as “fresh”" in text) == (code, bool(code))
+    assert (exit_code, "1 “spoilt” case newly cleared" in text) == (code, bool(code))
+
+
+@pytest.mark.parametrize(("old", "new", "code"), [("u", "f", 1), ("f", "u", 0), ("u", "-", 0)])
+def test_any_other_decision_clears_when_no_negative_is_named(gate, old, new, code):
+    question = {key: value for key, value in QUESTION.items() if key != "negative"}
+    assert gate("m", old, new, question=question)[0] == code
 
 
 @pytest.mark.parametrize("id_", ["new", "old"])

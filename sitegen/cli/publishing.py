@@ -108,7 +108,7 @@ def _points(_: object, __: object, value: float) -> float:
 @click.command()
 @study_argument
 @click.option("--candidate", metavar="ID", required=True, help="The new evaluator or version.")
-@click.option("--baseline", metavar="ID", required=True, help="The one in use.")
+@click.option("--baseline", "--incumbent", metavar="ID", required=True, help="The one in use.")
 @click.option(
     "--max-drop",
     metavar="POINTS",

@@ -115,7 +115,7 @@ class CasePages:
 def _asked(report: Report) -> str:
     options = words.listed(list(report.names.option.values()), 8, "or")
     instructions = words.shorten(report.question.instructions or "", 600)
-    return f"{instructions} The options: {options}.".lstrip()
+    return f"{instructions} The options: {options}." if instructions else f"Is it {options}?"
 
 
 def _weight(html: bytes) -> int:

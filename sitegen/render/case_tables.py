@@ -55,6 +55,7 @@ class CaseTables:
                 levels = []
             if rows or levels:
                 anchor = f"{slug(id_)}-distribution" + (f"-{start + 1}" if start else "")
+                variance = float(run.variances[index])
                 yield self._macros.distribution(
                     report.names,
                     report.name[id_],
@@ -63,6 +64,7 @@ class CaseTables:
                     rows,
                     levels,
                     expected,
+                    None if isnan(variance) else variance,
                 )
 
     def _probability_rows(

@@ -48,9 +48,9 @@ def limits(report: Report) -> Iterator[Note]:
 
 def mix(report: Report) -> str:
     sizes = sorted(report.figures.outcomes.items(), key=lambda item: -item[1])
-    parts = [f"{count:,} “{report.names.outcome[name]}”" for name, count in sizes if count]
+    parts = [f"“{report.names.outcome[name]}” ({count:,})" for name, count in sizes if count]
     if len(parts) > 6:
-        parts[4:] = [f"{sum(count for _, count in sizes[4:]):,} with other labels"]
+        parts[4:] = [f"other labels ({sum(count for _, count in sizes[4:]):,})"]
     return listed(parts, 6)
 
 
@@ -79,7 +79,7 @@ def _corpus(report: Report) -> Iterator[Note]:
             f"“{report.names.full[baseline.label]}” scores {percent(baseline.accuracy)}. "
             "Another mix would give another accuracy and precision."
         )
-        yield Note("balance", "This mix of labels.", text)
+        yield Note("balance", "One mix of labels.", text)
     if findings.shortcuts.any:
         fields = dict.fromkeys(n.title.partition(" = ")[0] for n in highlights.shortcuts(report))
         features = listed([f"“{field}”" for field in fields], 4)
@@ -99,7 +99,7 @@ def _corpus(report: Report) -> Iterator[Note]:
 def _evaluators(report: Report) -> Iterator[Note]:
     scores, name, links = report.figures.ranked, report.name, report.links
     if failing := [
-        f"{name[s.id]} {s.unanswered:,} of {s.answers:,}" for s in scores if s.unanswered
+        f"{name[s.id]} ({s.unanswered:,} of {s.answers:,})" for s in scores if s.unanswered
     ]:
         text = f"Each counts as wrong: {listed(failing)}."
         yield Note("errors", "Some requests got no answer.", text, links.cases(result="error"))

@@ -17,6 +17,7 @@ from sitegen.render.painter import painter
 from sitegen.render.report import Report
 from sitegen.render.theme import environment
 from sitegen.scoring.evaluator import Score
+from sitegen.scoring.usage import NEGLIGIBLE
 from sitegen.study.slugs import slug
 
 Rows = list[dict[str, Any]]
@@ -132,7 +133,7 @@ def _of_evaluator(report: Report, score: Score) -> Iterator[Wanted]:
         yield f"{stem}.reliability", title, "reliability", rows, {}
     for clock, ms in list(report.grid.runs[score.id].times.items())[:1]:
         # A log scale has no place for zero.
-        if (ms := ms[ms > 0]).size and ms.min() < ms.max():
+        if (ms := ms[ms > NEGLIGIBLE]).size and ms.min() < ms.max():
             edges = np.geomspace(min(ms.min(), ms.max() / 2), ms.max(), _HISTOGRAM_BARS + 1)
             counts = np.histogram(ms, edges)[0].tolist()
             rows = [
@@ -145,7 +146,9 @@ def _of_evaluator(report: Report, score: Score) -> Iterator[Wanted]:
 
 def _comparisons(report: Report) -> Iterator[Wanted]:
     scores, clock = report.figures.ranked, report.figures.clock
-    timed = [(s, waits) for s in scores if (waits := s.usage.latency(clock)) and waits.p5 > 0]
+    timed = [
+        (s, waits) for s in scores if (waits := s.usage.latency(clock)) and waits.p5 > NEGLIGIBLE
+    ]
     clock_name = words.CLOCKS.get(clock or "", "")
     for key, field, title, unit, values in (
         ("latency", "median_ms", f"Median {clock_name}", "ms", [(s, w.p50) for s, w in timed]),
@@ -161,7 +164,7 @@ def _comparisons(report: Report) -> Iterator[Wanted]:
             {"evaluator": report.name[s.id], field: value, "accuracy": s.accuracy.value}
             | dict(zip(("low", "high"), s.accuracy_interval, strict=True))
             for s, value in values
-            if value and s.accuracy_interval
+            if (value or 0) > NEGLIGIBLE and s.accuracy_interval
         ]
         if len(rows) > 1:
             options = {"field": field, "title": f"{title} (log scale)", "unit": unit}

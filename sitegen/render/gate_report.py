@@ -51,8 +51,14 @@ def _reasons(study: Study, gate: Gate) -> Iterator[str]:
         yield f"Failed: accuracy is under the minimum of {words.percent(gate.min_accuracy)}."
     if cleared := int(gate.newly_cleared.sum()):
         cases = words.plural(cleared, f"“{study.question.positive}” case")
-        yield f"Failed: {cases} newly cleared as “{study.question.negative}”."
+        yield f"Failed: {cases} newly cleared."
     for message in gate.unpinned:
         yield f"Failed: {message}"
     if gate.pair.difference < 0 and not gate.pair.distinguishable:
-        yield "The fall is within noise. Record more passes, or add cases, to see if it is real."
+        yield (
+            "The fall is within noise, since a real one needs both p of at most 0.05 and an "
+            "interval under zero. Record more passes, or add cases, to see if it is real."
+        )
+    for run in (gate.candidate, gate.baseline):
+        if not (run.evaluator.model or any(answer.model for row in run.rows for answer in row)):
+            yield f"No version is stated for {run.evaluator.id}, so its pinning was not checked."

@@ -70,12 +70,12 @@ def _weakest_label(report: Report) -> Note | None:
     if all(share.value == 1 for share in shares.values()):
         return None
     ordered = sorted(shares, key=lambda id_: shares[id_].value or 0)
-    counts = [f"{report.name[id_]} {out_of(shares[id_])}" for id_ in ordered[:3]]
-    which = "the three weakest" if len(ordered) > 3 else "these cases"
+    counts = [f"{out_of(shares[id_])} for {report.name[id_]}" for id_ in ordered[:3]]
+    which = ", from the three weakest" if len(ordered) > 3 else ""
     return Note(
         "hardest-label",
         f"The hardest label: {report.names.full[label]}",
-        f"Right answers {'from' if len(ordered) > 3 else 'on'} {which}: {', '.join(counts)}.",
+        f"Right answers{which}: {', '.join(counts)}.",
         report.links.cases(expected=label),
     )
 
@@ -133,9 +133,11 @@ def _most_confident(report: Report) -> Note | None:
 def calibration(score: Score) -> str:
     if not (figures := score.probabilities) or not figures.bins:
         return "No probability was saved for a labelled case."
+    stated, right = figures.mean_probability or 0, figures.right.value or 0
+    lean = "overconfident" if stated > right else "underconfident"
     return (
-        f"It gave its chosen answer a mean probability of {words.percent(figures.mean_probability)}"
-        f", and was right {words.percent(figures.right)} of the time."
+        f"On average it was {lean} by {words.points(stated - right)}: it gave its chosen answer "
+        f"{words.percent(stated)}, and was right {words.percent(right)} of the time."
     )
 
 

@@ -1,42 +1,30 @@
-"""The pages that report figures: the overview, evaluators, comparison, switch, method and data."""
+"""The pages that report figures: the overview, evaluators, comparison, method and data."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from sitegen.render import caveats, highlights, scoreboard, verdicts, words
+from sitegen.render import caveats, highlights, scoreboard, slices, switch_words, verdicts, words
 from sitegen.render.gallery import Chart
 from sitegen.render.matrix import matrices
-from sitegen.render.names import humanise
-from sitegen.render.report import Report
 from sitegen.render.scoreboard import Axis
 from sitegen.render.theme import Theme, script, script_hash
 from sitegen.render.wall import wall
-from sitegen.scoring import holdout, switch
-from sitegen.scoring.cascade import band
-from sitegen.scoring.evaluator import Score, Slice
+from sitegen.scoring.evaluator import Score
 from sitegen.study.slugs import slug
 
 Page = tuple[str, bytes]
-# A label, its figures, and the addresses of all its cases and of those answered rightly.
-SliceRow = tuple[str, Slice, str, str]
 _LISTED_CASES = 20
-_LISTED_TAGS = 12
 
 
 def _page(theme: Theme, path: str, title: str, description: str, **data: Any) -> Page:
     return path, theme.page(path, path, title, description, **data)
 
 
-def _switch_verdict(theme: Theme) -> verdicts.Verdict | None:
-    scored = theme.report.figures.switch
-    return verdicts.of_switch(theme.report, scored) if scored else None
-
-
 def overview(theme: Theme) -> Page:
     report = theme.report
     verdict, ranked = verdicts.overall(report), report.figures.ranked
+    switch = report.figures.switch
     first, comma, rest = report.study.settings.title.partition(", ")
     return _page(
         theme,
@@ -49,7 +37,8 @@ def overview(theme: Theme) -> Page:
         warnings=list(caveats.warnings(report)),
         board=[(score, scoreboard.cells(report, score)) for score in ranked],
         axis=Axis.of_accuracy(score.accuracy_interval for score in ranked),
-        switch_verdict=_switch_verdict(theme),
+        switch_verdict=switch_words.in_full(report, switch) if switch else None,
+        switch_brief=switch_words.brief(report, switch) if switch else None,
         wall=(groups := wall(report)),
         kinds={kind for group in groups for line in group.lines for kind in line.kinds},
         highlights=highlights.highlights(report),
@@ -72,40 +61,13 @@ def evaluator(theme: Theme, score: Score, charts: dict[str, Chart]) -> Page:
         verdict=verdict,
         cells=scoreboard.cells(report, score),
         matrices=matrices(report, score),
-        by_label=_by_label(report, score),
-        by_tag=_by_tag(report, score),
+        by_label=slices.by_label(report, score),
+        by_tag=slices.by_tag(report, score),
         calibration=highlights.calibration(score),
         axis=Axis(0, 1),
         reliability=charts.get(f"{slug(score.id)}.reliability"),
         latency=charts.get(f"{slug(score.id)}.latency"),
     )
-
-
-def _by_label(report: Report, score: Score) -> list[SliceRow]:
-    links = report.links
-    return [
-        (
-            report.names.full[name],
-            part,
-            links.cases(score.id, expected=name),
-            links.cases(score.id, expected=name, result="right"),
-        )
-        for name, part in score.by_option.items()
-        if part.cases
-    ]
-
-
-def _by_tag(report: Report, score: Score) -> dict[str, list[SliceRow]]:
-    def address(tag: str, value: str, result: str) -> str:
-        return report.links.tagged(tag, value, score.id, result=result)
-
-    return {
-        tag: [
-            (humanise(value), part, address(tag, value, "labelled"), address(tag, value, "right"))
-            for value, part in slices.items()
-        ]
-        for tag, slices in list(score.by_tag.items())[:_LISTED_TAGS]
-    }
 
 
 def compare(theme: Theme, charts: dict[str, Chart]) -> Page:
@@ -128,54 +90,6 @@ def compare(theme: Theme, charts: dict[str, Chart]) -> Page:
         pairs=[(p, verdicts.of_pair(report, p), a) for p, a in zip(pairs, anchors, strict=True)],
         axis=Axis.around_zero(pair.interval for pair in pairs),
         charts=charts,
-    )
-
-
-def switch_page(theme: Theme, charts: dict[str, Chart]) -> Iterator[Page]:
-    report = theme.report
-    if not (wanted := report.study.settings.switch):
-        return
-    question = f"Can {report.name[wanted.candidate]} replace {report.name[wanted.incumbent]}?"
-    scored, verdict = report.figures.switch, _switch_verdict(theme)
-    data: dict[str, Any] = {}
-    if scored is None or verdict is None:
-        verdict = verdicts.Verdict(
-            "Not known yet.", "Both must answer the same labelled cases, in passes of one number."
-        )
-    else:
-        sides = [report.figures.evaluators[id_] for id_ in (scored.candidate, scored.incumbent)]
-        marked = {
-            rule.threshold
-            for rule in (scored.fastest_on_target, scored.fastest_with_margin)
-            if rule
-        }
-        shown = {0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, scored.queue_rule.threshold} | marked
-        shown |= {0.5} if report.question.type == "choice" else set()
-        new, old = (_by_tag(report, side) or {"label": _by_label(report, side)} for side in sides)
-        data = {
-            "kinds": [(f"by-{slug(k)}", k, list(zip(new[k], old[k], strict=True))) for k in new],
-            "mix": caveats.mix(report),
-            "sides": sides,
-            "cells": list(zip(*(scoreboard.cells(report, side) for side in sides), strict=True)),
-            "pair": report.figures.standing.pair(scored.candidate, scored.incumbent),
-            "runners": verdicts.runners(report, scored.incumbent, scored.candidate),
-            "rules": [rule for rule in scored.sweep if rule.threshold in shown],
-            "queue_rule": verdicts.kept_answers(report, scored.queue_rule),
-            "chart": charts.get("sweep"),
-            "band": band,
-            "splits": holdout.SPLITS,
-            "must_hold": switch.MUST_HOLD,
-        }
-    title = f"{question} {verdict.headline.rstrip('.')}"
-    yield _page(
-        theme,
-        "switch.html",
-        title,
-        str(verdict),
-        heading=question,
-        verdict=verdict,
-        switch=scored,
-        **data,
     )
 
 

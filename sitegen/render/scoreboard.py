@@ -43,12 +43,11 @@ class Axis:
 def cells(report: Report, score: Score) -> list[Cell]:
     """Everything to the right of accuracy. Every evaluator gets the same columns."""
     page = report.links.evaluator(score.id)
-    outcomes = sum(bool(count) for count in report.figures.outcomes.values())
     balanced = Cell(
         "Balanced accuracy",
         words.percent(score.balanced_accuracy),
-        words.plural(outcomes, "outcome"),
-        f"{page}#outcomes" if outcomes else None,
+        "by outcome",
+        f"{page}#outcomes" if report.figures.labelled else None,
     )
     return [
         *([] if score.levels else [balanced]),
@@ -64,16 +63,20 @@ def _rate(heading: str, share: Share, href: str) -> Cell:
 
 
 def _graded(report: Report, score: Score, page: str) -> Iterator[Cell]:
-    href = f"{page}#graded"
+    def measure(heading: str, value: float | None, digits: int, detail: str) -> Cell:
+        if value is None:
+            return Cell(heading, words.UNDEFINED)
+        return Cell(heading, words.decimal(value, digits), detail, f"{page}#graded")
+
     if score.noul:
         brier = score.probabilities.brier if score.probabilities else None
-        yield Cell("Brier", words.decimal(brier), "0 is best", href)
-        yield Cell("AUC", words.decimal(score.noul.auc), "1 is best", href)
+        yield measure("Brier", brier, 3, "0 is best")
+        yield measure("AUC", score.noul.auc, 3, "1 is best")
     if levels := score.levels:
         near = report.links.cases(score.id, result="within-one")
         yield _rate("Within one level", levels.within_one, near)
-        yield Cell("Mean error", words.decimal(levels.mean_absolute_error, 2), "levels", href)
-        yield Cell("Weighted kappa", words.decimal(levels.weighted_kappa, 2), "1 is best", href)
+        yield measure("Mean error", levels.mean_absolute_error, 2, "levels")
+        yield measure("Weighted kappa", levels.weighted_kappa, 2, "1 is best")
 
 
 def _mistakes(report: Report, score: Score) -> Iterator[Cell]:
@@ -82,7 +85,11 @@ def _mistakes(report: Report, score: Score) -> Iterator[Cell]:
     def heading(outcome: str, verb: str, term: str) -> str:
         """“Yes: cleared” would read badly, and a long name would crowd the table."""
         label = report.names.outcome[outcome]
-        return term if question.type == "noul" or len(label) > 14 else f"{label}: {verb}"
+        return (
+            term
+            if label.lower() in ("yes", "no", "true", "false", "1", "0") or len(label) > 14
+            else f"{label}: {verb}"
+        )
 
     positive, negative = links.outcome(question.positive), links.outcome(question.negative)
     if question.positive:
@@ -116,8 +123,8 @@ def _steadiness(report: Report, score: Score) -> Iterator[Cell]:
     figures, links = report.figures, report.links
     if all(other.passes == 1 for other in figures.ranked):
         return
-    if score.unstable_cases is None:
-        yield Cell("Cases unsteady", words.UNDEFINED, "1 pass")
+    if score.unstable_cases is None or score.unanswered == score.answers:
+        yield Cell("Cases unsteady", words.UNDEFINED, "no repeats")
     else:
         href = links.cases(score.id, unstable=1) if score.unstable_cases else None
         yield Cell("Cases unsteady", f"{score.unstable_cases:,}", f"of {figures.cases:,}", href)

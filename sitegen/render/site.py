@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sitegen.render import case_index, downloads, pages, verdicts, words, workers
+from sitegen.render import case_index, downloads, pages, switch_words, verdicts, words, workers
 from sitegen.render.card import card_svg
 from sitegen.render.case_list import CaseList
 from sitegen.render.case_page import CasePages
@@ -14,6 +14,7 @@ from sitegen.render.painter import painter
 from sitegen.render.publish import publishing
 from sitegen.render.report import Report
 from sitegen.render.summary import summary_json
+from sitegen.render.switch_page import switch_page
 from sitegen.render.theme import Publication, Theme, asset_name, script
 
 Files = Iterable[tuple[str, bytes]]
@@ -89,7 +90,7 @@ def _reports(theme: Theme, charts: dict[str, Chart], sizes: dict[str, int]) -> F
     for score in report.figures.ranked:
         yield pages.evaluator(theme, score, charts)
     yield pages.compare(theme, charts)
-    yield from pages.switch_page(theme, charts)
+    yield from switch_page(theme, charts)
     for chart in charts.values():
         yield from chart.files(report.study.settings.title)
 
@@ -131,7 +132,7 @@ class _Lists:
         order.sort(key=lambda index: report.study.cases[index].expected is not None)
         queue, switch = CaseList(self._theme, "queue", order), report.figures.switch
         title = f"{words.plural(len(order), 'case')} for a person to review"
-        kept = switch and verdicts.kept_answers(report, switch.queue_rule)
+        kept = switch and switch_words.kept_answers(report, switch.queue_rule)
         yield downloads.queue_csv(report, order)
         for page in range(1, queue.page_count + 1):
             yield queue.page(page, title, f"{title}, of {report.figures.cases:,}.", kept=kept)

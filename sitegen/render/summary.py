@@ -69,7 +69,7 @@ def _plain(value: Any) -> Any:
     if not is_dataclass(value):
         return value
     plain = {}
-    for field in fields(value):
+    for field in (each for each in fields(value) if each.repr):
         item = getattr(value, field.name)
         plain[field.name] = _plain(item)
         if isinstance(item, Share):

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from sitegen.render import caveats, highlights, scoreboard, verdicts, words
+from sitegen.render import caveats, highlights, scoreboard, switch_words, verdicts, words
 from sitegen.render.report import Report
 
 _WIDTH = 100
@@ -28,7 +28,7 @@ def scoreboard_text(report: Report) -> str:
             table([list(line) for line in zip(header, *rows[start : start + 3], strict=True)])
         )
     if switch := report.figures.switch:
-        parts.append(paragraph(f"Switch: {verdicts.of_switch(report, switch)}"))
+        parts.append(paragraph(f"Switch: {switch_words.in_full(report, switch)}"))
     parts += [paragraph(f"{note.title} {note.text}") for note in caveats.warnings(report)]
     return "\n\n".join(parts)
 

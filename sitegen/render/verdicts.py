@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from sitegen.render import words
 from sitegen.render.report import Report
 from sitegen.render.words import percent, plural, points
-from sitegen.scoring.cascade import Rule
 from sitegen.scoring.evaluator import Score
 from sitegen.scoring.pairs import Pair
-from sitegen.scoring.switch import SwitchScore
 
 _WORTH_SAYING_TIMES = 1.5
 
@@ -136,45 +134,3 @@ def commonest_mistake(report: Report, score: Score) -> str:
         return f"Its one wrong answer is “{label}”."
     verb = "is" if mistake.wrong.count == 1 else "are"
     return f"{mistake.wrong.count:,} of its {mistake.wrong.of:,} wrong answers {verb} “{label}”."
-
-
-def kept_answers(report: Report, rule: Rule) -> str:
-    """Which of the candidate's answers a threshold keeps, as a phrase."""
-    if not rule.threshold or (rule.band and rule.band[0] == rule.band[1]):
-        return "all answers"
-    if rule.band is None:
-        return f"answers with a probability of {rule.threshold:.2f} or more"
-    low, high = map(words.as_saved, rule.band)
-    if report.question.type == "noul":
-        return f"answers outside the band from {low} to {high}"
-    return f"answers whose expected level is within {low} of a whole level"
-
-
-def of_switch(report: Report, switch: SwitchScore) -> Verdict:
-    new, old = report.name[switch.candidate], report.name[switch.incumbent]
-    target = f"the target of {percent(switch.target_accuracy)}"
-    rule = switch.fastest_with_margin if switch.verdict == "shown" else switch.fastest_on_target
-    if rule is None:
-        best = f"With {new} deciding any cases, accuracy is at best "
-        best += f"{percent(switch.most_accurate.accuracy)}, under {target}"
-        if switch.verdict == "worse":
-            return Verdict("Worse.", f"{best} by more than chance explains.")
-        return Verdict("Not shown at this sample size.", f"{best}, but within chance of it.")
-    how = f"If {new} decides every case, and {old} covers only its failures,"
-    if rule.threshold:
-        how = f"If {new}’s {kept_answers(report, rule)} are kept, and the rest go to {old},"
-    result = f"{how} accuracy is {percent(rule.accuracy)}, which meets {target}"
-    if rule.speedup is None:
-        return Verdict("Not shown.", f"{result}, but no shared timings show that it is faster.")
-    result += (
-        f", {'but at only' if switch.verdict == 'not worth it' else 'at'} "
-        f"{words.times(rule.speedup)} times {old}’s speed "
-        f"(mean time; {runners(report, switch.candidate, switch.incumbent)})"
-    )
-    if switch.verdict == "not worth it":
-        return Verdict("Not worth it.", f"{result}. The goal is {switch.min_speedup:g} times.")
-    if switch.verdict == "shown" and switch.cautious_holdout:
-        held = words.out_of(switch.cautious_holdout.met_both)
-        return Verdict("Shown.", f"{result}. It held on unseen cases in {held} splits.")
-    doubt = "With this few cases, that could be luck."
-    return Verdict("Not shown at this sample size.", f"{result}. {doubt}")

@@ -117,8 +117,9 @@ def _panels(report: Report, runs: list[Run], cases: Mask, tag: dict[str, list[in
 
 
 def _dividing_tag(report: Report, groups: list[Mask]) -> dict[str, list[int]]:
-    """The cases under each value of the first tag that leaves every run room for its caption."""
-    for values in report.grid.groups.values():
+    """The cases under each value of the first tag that splits every group within a panel."""
+    fits = all(group.sum() <= _PANEL_COLUMNS - 2 for group in groups)
+    for values in report.grid.groups.values() if fits else ():
         sizes = [int(group[cases].sum()) for group in groups for cases in values.values()]
         covers = sum(sizes) == report.figures.cases
         if covers and len(values) <= _MOST_SUBGROUPS and min(sizes) >= _FEWEST_IN_SUBGROUP:

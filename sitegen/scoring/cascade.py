@@ -35,9 +35,6 @@ class Rule:
     handed_on: Share
     speedup: float | None
     usd_per_thousand: float | None
-    # Cases with at least one such answer.
-    kept_cases: Mask
-    handed_on_cases: Mask
 
 
 def band(question: Question, threshold: float) -> Interval | None:
@@ -70,7 +67,9 @@ class Cascade:
         self.cases: Ints = grid.by_id[grid.labelled[grid.by_id]]
         self.answers = len(self.cases) * len(self.passes)
         sure = certainty(candidate)
-        self.has_certainty = not np.isnan(sure).all()
+        # A Score saved only as whole levels says nothing of how sure it is.
+        silent = np.isnan(sure) | ((sure == 1) & (grid.question.type == "score"))
+        self.has_certainty = not silent.all()
         # A band is shut up to 0.5, so until then it keeps even an answer that its number belies.
         sure = np.fmax(sure, 0 if grid.question.type == "choice" else 0.5)
         # The last step of the sweep at which each answer is kept. An error never is.
@@ -109,64 +108,87 @@ class Cascade:
         return self._both(self.candidate.cost, self.incumbent.cost)
 
     def sweep(self) -> list[Rule]:
-        thresholds = [step / STEPS for step in range(STEPS + 1 if self.has_certainty else 1)]
-        return self._rules(self.steps, [(threshold, None) for threshold in thresholds])
+        steps = range(STEPS + 1 if self.has_certainty else 1)
+        return [self._rule(step / STEPS, None) for step in steps]
 
     def keep_only(self, outcome: str) -> Rule:
-        kept: Mask = self.grid.is_outcome(self.new(self.candidate.choice), outcome)
-        return self._rules(np.where(kept, 0, -1), [(None, outcome)])[0]
+        return self._rule(None, outcome)
 
-    def _rules(self, steps: Ints, names: list[tuple[float | None, str | None]]) -> list[Rule]:
-        grid, question, answers = self.grid, self.grid.question, self.answers
-
-        def kept(values: NDArray[Any]) -> Floats:
-            """The sum of `values` over the answers kept at each step."""
-            sums = np.bincount(steps.ravel() + 1, values.ravel(), minlength=STEPS + 2)
-            return np.cumsum(sums[::-1], dtype=np.float64)[::-1][1:]
-
-        def blended(new: Mask, old: Mask) -> list[int]:
-            return [int(count) for count in kept(new) + old.sum() - kept(old)]
-
-        def spent(both: tuple[Floats, Floats] | None, step: int) -> float | None:
-            """The candidate is always asked; the incumbent only for what is handed on."""
-            return float(both[0].sum() + both[1][steps < step].sum()) if both else None
-
-        choices = self.new(self.candidate.choice), self.old(self.incumbent.choice)
+    @cached_property
+    def _facts(self) -> dict[str, tuple[Mask, Mask]]:
+        """What holds of each paired answer: the candidate's, then the incumbent's."""
+        grid, question = self.grid, self.grid.question
+        new, old = self.new(self.candidate.choice), self.old(self.incumbent.choice)
         positive = grid.is_outcome(grid.expected[self.cases], question.positive)[:, None]
-        positives = int(positive.sum()) * len(self.passes)
-        caught, cleared = (
-            blended(*(positive & grid.is_outcome(choice, outcome) for choice in choices))
-            for outcome in (question.positive, question.negative)
-        )
-        right = self.new(self.candidate.right)
-        correct = blended(right, self.old(self.incumbent.right))
-        counts, kept_right = kept(steps >= 0), kept(right)
-        abstained = kept(grid.is_outcome(choices[0], question.abstain))
+
+        def given(outcome: str | None, among: Any) -> tuple[Mask, Mask]:
+            return among & grid.is_outcome(new, outcome), among & grid.is_outcome(old, outcome)
+
+        return {
+            "right": (self.new(self.candidate.right), self.old(self.incumbent.right)),
+            "abstained": given(question.abstain, True),
+            "caught": given(question.positive, positive),
+            "cleared": given(question.negative, positive),
+            "positive": (np.broadcast_to(positive, new.shape),) * 2,
+        }
+
+    def _answers(self, threshold: float | None, only: str | None) -> dict[str, Mask]:
+        """The paired answers that each of a rule's figures counts."""
+        if threshold is None:
+            kept = self.grid.is_outcome(self.new(self.candidate.choice), only)
+        else:
+            kept = self.steps >= round(threshold * STEPS)
+
+        def together(fact: str) -> Mask:
+            new, old = self._facts[fact]
+            return (kept & new) | (~kept & old)
+
+        return {
+            "kept": kept,
+            "handed_on": ~kept,
+            "kept_correct": kept & self._facts["right"][0],
+            "kept_abstentions": kept & self._facts["abstained"][0],
+            "accuracy": together("right"),
+            "recall": together("caught"),
+            "false_clears": together("cleared"),
+        }
+
+    def _rule(self, threshold: float | None, only: str | None) -> Rule:
+        question, total = self.grid.question, self.answers
+        answers = self._answers(threshold, only)
+        count = {name: int(np.count_nonzero(mask)) for name, mask in answers.items()}
+        positives = int(np.count_nonzero(self._facts["positive"][0]))
+
+        def spent(both: tuple[Floats, Floats] | None) -> float | None:
+            """The candidate is always asked; the incumbent only for what is handed on."""
+            return float(both[0].sum() + (both[1] * answers["handed_on"]).sum()) if both else None
+
         alone = float(self.times[1].sum()) if self.times else None
-        highest, lowest = np.full(len(grid.expected), -1), np.full(len(grid.expected), STEPS)
-        highest[self.cases], lowest[self.cases] = steps.max(axis=1), steps.min(axis=1)
-        return [
-            Rule(
-                threshold=threshold,
-                band=None if threshold is None else band(question, threshold),
-                only=only,
-                kept=int(counts[step]),
-                kept_correct=int(kept_right[step]),
-                kept_abstentions=int(abstained[step]),
-                cascade_correct=correct[step],
-                kept_share=Share(int(counts[step]), answers),
-                kept_accuracy=Share(int(kept_right[step]), int(counts[step])),
-                accuracy=Share(correct[step], answers),
-                recall=Share(caught[step], positives),
-                false_clears=Share(cleared[step], positives if question.negative else 0),
-                handed_on=Share(answers - int(counts[step]), answers),
-                speedup=ratio(alone, spent(self.times, step)),
-                usd_per_thousand=ratio(spent(self.costs, step), answers / 1000),
-                kept_cases=highest >= step,
-                handed_on_cases=lowest < step,
-            )
-            for step, (threshold, only) in enumerate(names)
-        ]
+        return Rule(
+            threshold=threshold,
+            band=None if threshold is None else band(question, threshold),
+            only=only,
+            kept=count["kept"],
+            kept_correct=count["kept_correct"],
+            kept_abstentions=count["kept_abstentions"],
+            cascade_correct=count["accuracy"],
+            kept_share=Share(count["kept"], total),
+            kept_accuracy=Share(count["kept_correct"], count["kept"]),
+            accuracy=Share(count["accuracy"], total),
+            recall=Share(count["recall"], positives),
+            false_clears=Share(count["false_clears"], positives if question.negative else 0),
+            handed_on=Share(count["handed_on"], total),
+            speedup=ratio(alone, spent(self.times)),
+            usd_per_thousand=ratio(spent(self.costs), total / 1000),
+        )
+
+    def cases_behind(self, rule: Rule) -> dict[str, Mask]:
+        """For each of a rule's figures, the cases with an answer that it counts."""
+        found = {}
+        for name, answers in self._answers(rule.threshold, rule.only).items():
+            found[name] = np.zeros(len(self.grid.expected), dtype=bool)
+            found[name][self.cases] = answers.any(axis=1)
+        return found
 
     def kept_by_case(self, values: NDArray[Any], steps: int) -> Floats:
         """For each case and step, the sum of `values` over the answers kept."""

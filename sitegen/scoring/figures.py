@@ -44,6 +44,8 @@ class Figures:
     standing: Standing
     clock: str | None
     quickest: Quickest | None
+    # Among every evaluator's wrong answers.
+    abstentions: Share
     second_look: SecondLook | None
     switch: SwitchScore | None
     queue: Mask
@@ -78,6 +80,10 @@ def score_study(study: Study) -> Figures:
         standing=overall,
         clock=clock,
         quickest=_quickest(evaluators, overall, clock),
+        abstentions=Share(
+            sum(score.wrong_abstentions.count for score in evaluators.values()),
+            sum(score.accuracy.of - score.correct for score in evaluators.values()),
+        ),
         second_look=second_look(grid, overall),
         switch=switch,
         queue=~grid.labelled | (switch.queue if switch else False),

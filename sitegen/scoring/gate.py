@@ -43,10 +43,7 @@ def run_gate(
     """`max_drop` and `min_accuracy` are fractions."""
     (pair,) = compare([candidate, baseline], grid.labelled)
     accuracy = share(candidate.right, candidate.scored)
-    now, before = (
-        grid.is_outcome(run.choice, grid.question.negative).mean(axis=1)
-        for run in (candidate, baseline)
-    )
+    now, before = (_clears(grid, run).mean(axis=1) for run in (candidate, baseline))
     # Cleared for the first time, or cleared in most passes for the first time.
     newly = ((now > 0) & (before == 0)) | ((now > 0.5) & (before <= 0.5))
     newly_cleared = newly & grid.is_outcome(grid.expected, grid.question.positive)
@@ -68,3 +65,14 @@ def run_gate(
         changed=order[moved.any(axis=1)[order]].tolist(),
         unpinned=unpinned,
     )
+
+
+def _clears(grid: Grid, run: Run) -> Mask:
+    """If the question names no negative outcome, any decision but the positive one clears."""
+    question = grid.question
+    if question.negative is not None:
+        return grid.is_outcome(run.choice, question.negative)
+    flagged, abstained = (
+        grid.is_outcome(run.choice, o) for o in (question.positive, question.abstain)
+    )
+    return run.answered & ~flagged & ~abstained

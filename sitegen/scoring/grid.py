@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from sitegen.scoring.stats import Floats, Ints, Mask
+from sitegen.scoring.stats import Floats, Ints, Mask, case_variances
 from sitegen.study.model import Answer, Study
 from sitegen.study.settings import Evaluator, Question
 
@@ -114,6 +114,14 @@ class Run:
             return levels
         implied = (saved * np.arange(saved.shape[2])).sum(axis=2) / saved.sum(axis=2)
         return np.where(np.isnan(levels), implied, levels)
+
+    @cached_property
+    def variances(self) -> Floats:
+        """For each case, of a Noul's probability or a Score's level between passes."""
+        values = self.value
+        if self.question.type == "score":
+            values = np.where(np.isnan(values) & self.answered, self.choice, values)
+        return case_variances(values)
 
     @cached_property
     def times(self) -> dict[str, Floats]:

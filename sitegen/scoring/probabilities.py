@@ -11,7 +11,6 @@ from sitegen.scoring.stats import (
     Mask,
     Share,
     auc,
-    case_variances,
     mean,
     quadratic_kappa,
     share,
@@ -27,6 +26,7 @@ class Bin:
     mean_probability: float
     right: Share
     cases: Mask
+    right_cases: Mask
 
 
 @dataclass(frozen=True)
@@ -109,19 +109,18 @@ def probabilities(grid: Grid, run: Run) -> Probabilities | None:
 def noul(grid: Grid, run: Run) -> Noul:
     known = ~np.isnan(run.value)
     yes, no = (run.value[known & (grid.expected == option)[:, None]] for option in (0, 1))
-    return Noul(auc(yes, no), mean(case_variances(run.value)))
+    return Noul(auc(yes, no), mean(run.variances))
 
 
 def levels(grid: Grid, run: Run, confusion: Ints) -> Levels:
     expected = grid.expected[:, None]
     distance = np.abs(run.choice - expected)
-    stated = np.where(np.isnan(run.value) & run.answered, run.choice, run.value)
     return Levels(
         within_one=share(run.answered & (distance <= 1), run.scored),
         mean_absolute_error=mean(distance[run.answered & run.scored]),
         expected_level_error=mean(np.abs(run.value - expected)[run.scored]),
         weighted_kappa=quadratic_kappa(confusion[:, :-1]),
-        variance=mean(case_variances(stated)),
+        variance=mean(run.variances),
     )
 
 
@@ -136,6 +135,7 @@ def _bins(run: Run, usable: Mask) -> list[Bin]:
             mean_probability=mean(chosen[inside]) or 0.0,
             right=share(run.right, inside),
             cases=np.asarray(inside.any(axis=1)),
+            right_cases=np.asarray((inside & run.right).any(axis=1)),
         )
         for index in range(10)
         if (inside := usable & (tenth == index)).any()

@@ -1,7 +1,7 @@
 """Can the candidate replace the incumbent?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -45,6 +45,8 @@ class SwitchScore:
     queue: Mask
     outcome_rules: list[Rule]
     sweep: list[Rule]
+    # Not a figure, so not in summary.json.
+    cascade: Cascade = field(repr=False)
 
 
 def score_switch(grid: Grid) -> SwitchScore | None:
@@ -92,6 +94,7 @@ def score_switch(grid: Grid) -> SwitchScore | None:
         queue=np.asarray((cascade.all_steps < step).any(axis=1)),
         outcome_rules=_outcome_rules(cascade),
         sweep=sweep,
+        cascade=cascade,
     )
 
 

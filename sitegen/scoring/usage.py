@@ -9,6 +9,9 @@ import numpy as np
 from sitegen.scoring.grid import Run
 from sitegen.scoring.stats import Floats, mean
 
+# Milliseconds or dollars too few to divide by, or to place on a log scale.
+NEGLIGIBLE = 1e-12
+
 
 @dataclass(frozen=True)
 class Latency:
@@ -74,7 +77,9 @@ def shared_clock(runs: Iterable[Run]) -> str | None:
 
 
 def ratio(numerator: float | None, denominator: float | None) -> float | None:
-    return numerator / denominator if numerator is not None and denominator else None
+    if numerator is None or denominator is None or denominator < NEGLIGIBLE:
+        return None
+    return numerator / denominator
 
 
 def _latency(ms: Floats) -> Latency:

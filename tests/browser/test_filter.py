@@ -46,6 +46,9 @@ FILTERS = {
     "tag.farm=north&q=CRATE-1+plums": lambda c, by: (
         c["tags"]["farm"] == "north" and "crate-1" in c["id"] and "plums" in c["evidence"]
     ),
+    "set=switch.only.fresh.false_clears": lambda c, by: (
+        c["expected"] in SPOILT and "fresh" in by["grader-0"] + by["grader-2"]
+    ),
     "set=only.grader-2.grader-0": lambda c, by: (
         c["expected"]
         and by["grader-2"].count(c["expected"]) > 2 >= by["grader-0"].count(c["expected"])
@@ -83,7 +86,7 @@ def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page,
                 "%" in link.text and beside and re.match(r"([\d,]+) of", beside.text)
             )
             # A set holds cases, while a rule's or a bin's count is of some of their answers.
-            if not stated or re.search(r"set=(kept|handed-on|probability)", link["href"]):
+            if not stated or re.search(r"set=(switch\.[\do]|probability)", link["href"]):
                 continue
             page.evaluate(
                 "q => { history.pushState(null, '', q); dispatchEvent(new Event('popstate')) }",

@@ -75,8 +75,6 @@ def replay(question, triples, rule):
         "handed_on_counts": [len(rest), len(triples)],
         "speedup": sum(old["model_ms"] for *_, old in triples) / spent("model_ms"),
         "usd_per_thousand": 1000 * spent("cost_usd") / len(triples),
-        "kept_cases": len({row["case"] for _, row in kept}),
-        "handed_on_cases": len({row["case"] for _, row in rest}),
     }
 
 

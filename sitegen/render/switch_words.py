@@ -1,0 +1,94 @@
+"""The switch's rules and verdict, in words."""
+
+from sitegen.render import words
+from sitegen.render.report import Report
+from sitegen.render.verdicts import Verdict, runners
+from sitegen.render.words import percent
+from sitegen.scoring.cascade import Rule, band
+from sitegen.scoring.switch import SwitchScore
+
+
+def threshold_label(report: Report, threshold: float) -> str:
+    edges = band(report.question, threshold)
+    if edges is None:
+        return words.as_saved(threshold)
+    low, high = map(words.as_saved, edges)
+    return f"{low}–{high}" if report.question.type == "noul" else f"±{low}"
+
+
+def kept_answers(report: Report, rule: Rule) -> str:
+    """Which of the candidate's answers a threshold keeps, as a phrase."""
+    if not rule.threshold or (rule.band and rule.band[0] == rule.band[1]):
+        return "all answers"
+    if rule.band is None:
+        return f"answers with a probability of {rule.threshold:.2f} or more"
+    low, high = map(words.as_saved, rule.band)
+    if report.question.type == "noul":
+        yes = report.names.option[report.question.names[0]]
+        return f"answers whose probability of “{yes}” is outside {low} to {high}"
+    return f"answers whose expected level is within {low} of a whole level"
+
+
+def brief(report: Report, switch: SwitchScore) -> Verdict:
+    """The verdict with its main reason."""
+    old, rule = report.name[switch.incumbent], _judged(switch)
+    if rule is None:
+        best = f"Accuracy would be {percent(switch.most_accurate.accuracy)} at best"
+        best += f", under the target of {percent(switch.target_accuracy)}"
+        if switch.verdict == "worse":
+            return Verdict("No: worse.", f"{best}.")
+        return Verdict("Not shown at this sample size.", f"{best}, but within chance of it.")
+    if rule.speedup is None:
+        return Verdict("Not shown.", "It can meet the target, but the timings give no speed-up.")
+    speed = f"{words.times(rule.speedup)} times the speed"
+    backup = f"with {old} taking {percent(rule.handed_on, 0)} of answers"
+    backup = backup if rule.handed_on.count else "alone"
+    if switch.verdict == "not worth it":
+        return Verdict("Not worth it.", f"It meets the target {backup}, at only {speed}.")
+    if switch.verdict == "shown":
+        headline = "Shown, in part." if rule.threshold else "Shown."
+        return Verdict(headline, f"It meets the target {backup}, at {speed}.")
+    doubt = "These cases are too few to show that it would stay accurate and fast."
+    return Verdict("Not shown at this sample size.", doubt)
+
+
+def in_full(report: Report, switch: SwitchScore) -> Verdict:
+    new, old = report.name[switch.candidate], report.name[switch.incumbent]
+    short, rule = brief(report, switch), _judged(switch)
+    alone, theirs = (report.figures.evaluators[i] for i in (switch.candidate, switch.incumbent))
+    parts = [
+        f"Alone, {new} scores {percent(alone.accuracy)} to {old}’s {percent(theirs.accuracy)}."
+    ]
+    if rule is None:
+        return Verdict(short.headline, f"{parts[0]} {short.detail}")
+    how = f"If {old} covers only its failures"
+    if rule.threshold:
+        how = f"If its {kept_answers(report, rule)} are kept and the rest go to {old}"
+    parts.append(f"{how}, accuracy is {percent(rule.accuracy)}, which meets the target.")
+    if rule.speedup is not None:
+        parts.append(
+            f"That is {words.times(rule.speedup)} times {old}’s speed (mean time; "
+            f"{runners(report, switch.candidate, switch.incumbent)}), "
+            f"against a goal of {switch.min_speedup:g}."
+        )
+    if switch.verdict == "not shown":
+        parts.append(short.detail)
+    return Verdict(short.headline, " ".join(parts))
+
+
+def fine_print(report: Report, switch: SwitchScore) -> str:
+    """What else the judged rule would mean."""
+    parts, rule = [], _judged(switch)
+    price = report.figures.evaluators[switch.incumbent].usage.usd_per_thousand
+    if rule and rule.usd_per_thousand is not None:
+        parts.append(
+            f"It would cost {words.dollars(rule.usd_per_thousand)} for 1,000 answers, "
+            f"against {words.dollars(price)} now."
+        )
+    if rule and rule.kept_abstentions:
+        parts.append(f"{rule.kept_abstentions:,} of the {rule.kept:,} answers kept only abstain.")
+    return " ".join(parts)
+
+
+def _judged(switch: SwitchScore) -> Rule | None:
+    return switch.fastest_with_margin if switch.verdict == "shown" else switch.fastest_on_target
