@@ -38,7 +38,7 @@ def test_the_shipped_study_keeps_its_promises():
         spans = {span["id"]: span for span in case["evidence"]["spans"]}
         assert len(spans) in (2, 3)
         assert 8 <= sum(len(span["text"].split("\n")) for span in spans.values()) <= 30
-        line, id_ = re.match(r"Line (\d+) of (s\d)", case["note"]).groups()
+        line, id_ = re.search(r"Line (\d+) of (s\d)", case["note"]).groups()
         deciding = spans[id_]["text"].split("\n")[int(line) - spans[id_]["start_line"]]
         assert any(quoted in deciding for quoted in re.findall("`(.+?)`", case["note"])), case["id"]
     summary = sitegen.score(DATA)
@@ -131,3 +131,9 @@ print(os.read(reader, 1))
 """
     line = [sys.executable, "-c", program, shaped_study(tmp_path / "s", cases=2), tmp_path / "o"]
     assert subprocess.check_output(line, text=True) == "b''\n"
+
+
+def test_a_tag_for_every_case_is_refused(tmp_path):
+    cases = [{"id": n, "expected": "fresh", "tags": {f"crate {n}": "yes"}} for n in range(101)]
+    (problem,) = sitegen.check(make_study(tmp_path, cases)).problems
+    assert problem.message == "the cases have 101 names of tags, and the limit is 100"

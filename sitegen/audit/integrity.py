@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitegen.errors import Problem, quote
 from sitegen.study import config
-from sitegen.study.limits import MAX_ANSWERS, MAX_EVALUATORS, MAX_PROBABILITIES
+from sitegen.study.limits import MAX_ANSWERS, MAX_EVALUATORS, MAX_PROBABILITIES, MAX_TAGS
 from sitegen.study.lock import NAME, lock_of
 from sitegen.study.model import Study
 
@@ -80,6 +80,9 @@ def size_problems(study: Study) -> Iterator[Problem]:
         if count > most:
             message = f"the study has {count:,} {what}, and the limit is {most:,}"
             yield Problem("results", None, message, "split the study, or take a sample")
+    if (tags := len({name for case in study.cases for name in case.tags})) > MAX_TAGS:
+        message = f"the cases have {tags:,} names of tags, and the limit is {MAX_TAGS}"
+        yield Problem(study.cases_file, None, message, "keep those that you slice by")
 
 
 def switch_problems(study: Study) -> Iterator[Problem]:

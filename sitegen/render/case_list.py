@@ -1,4 +1,4 @@
-"""The list of cases and the review queue, in pages."""
+"""A list of cases, in pages."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -156,13 +156,9 @@ def _sweep(base: alt.Chart, rows: Rows, target: float, min_speedup: float) -> An
     accuracy = _tenths([target, *(row["accuracy"] for row in rows)])
     panels = [panel(_y("accuracy", "Accuracy of the two together", accuracy), target, "target")]
     if speedups := [row["speedup"] for row in rows if (row["speedup"] or 0) > 0.001]:
-        scale = alt.Scale(
-            type="log",
-            nice=False,
-            clamp=True,
-            domain=[min(1, *speedups), max(2, min_speedup, *speedups)],
-        )
-        ticks = [t for t in (0.1, 0.5, 1, 2, 5, 10, 20, 100, 1000) if t <= max(2, *speedups)]
+        low, high = min(1, min_speedup, *speedups), max(2, min_speedup, *speedups)
+        scale = alt.Scale(type="log", nice=False, clamp=True, domain=[low, high])
+        ticks = [t for t in (0.1, 0.5, 1, 2, 5, 10, 20, 100, 1000) if low <= t <= high]
         axis = alt.Axis(title="Speed-up (log scale)", values=ticks, labelExpr="datum.value + '×'")
         panels.append(panel(alt.Y("speedup:Q", scale=scale, axis=axis), min_speedup, "needed"))
     share = _y("share_kept", "Share that the candidate decides", [0, 1])

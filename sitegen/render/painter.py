@@ -7,8 +7,10 @@ import atexit
 import gc
 import os
 import pickle
+import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
@@ -18,10 +20,12 @@ from sitegen.errors import SitegenError
 
 class Painter:
     def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the process
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=self._log,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             # Out of reach of Ctrl-C. It ends when its input does.
             start_new_session=True,
@@ -41,12 +45,18 @@ class Painter:
             return pickle.load(self._process.stdout)
         except (BrokenPipeError, EOFError):
             painter.cache_clear()
-            message = "The chart engine stopped. If memory ran out, free some and build again."
-            raise SitegenError(message) from None
+            self._log.seek(0)
+            log = self._log.read().decode(errors="replace")
+            *_, cause = ["no reason given", *re.findall(r"(?:Fatal |\w+Error: ).*", log)]
+            raise SitegenError(
+                f"The chart engine stopped: {cause}\nIf memory ran out, free some and build again. "
+                "The engine reserves many addresses, so it cannot run under `ulimit -v`."
+            ) from None
 
     def _stop(self) -> None:
         self._process.kill()
         self._process.wait()
+        self._log.close()
 
 
 @cache

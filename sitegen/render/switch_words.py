@@ -40,14 +40,17 @@ def brief(report: Report, switch: SwitchScore) -> Verdict:
         return Verdict("Not shown at this sample size.", f"{best}, but within chance of it.")
     if rule.speedup is None:
         return Verdict("Not shown.", "It can meet the target, but the timings give no speed-up.")
-    speed = f"{words.times(rule.speedup)} times the speed"
-    backup = f"with {old} taking {percent(rule.handed_on, 0)} of answers"
-    backup = backup if rule.handed_on.count else "alone"
+    speed = f"{words.times(rule.speedup)} times as fast"
+    reach = f"It reaches {percent(rule.accuracy)} alone"
+    if rule.handed_on.count:
+        handed = percent(rule.handed_on, 0)
+        reach = f"Reaching {percent(rule.accuracy)} still needs {old} for {handed} of answers"
     if switch.verdict == "not worth it":
-        return Verdict("Not worth it.", f"It meets the target {backup}, at only {speed}.")
+        return Verdict("Not worth it.", f"{reach}, and is only {speed}.")
     if switch.verdict == "shown":
-        headline = "Shown, in part." if rule.threshold else "Shown."
-        return Verdict(headline, f"It meets the target {backup}, at {speed}.")
+        return Verdict(
+            "Shown, in part." if rule.threshold else "Shown.", f"{reach}, and is {speed}."
+        )
     doubt = "These cases are too few to show that it would stay accurate and fast."
     return Verdict("Not shown at this sample size.", doubt)
 

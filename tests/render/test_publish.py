@@ -11,6 +11,7 @@ import pytest
 
 import sitegen
 from sitegen.render import publish, site
+from sitegen.render.painter import painter
 from tests.shapes import shaped_study
 from tests.support import files_in, run
 
@@ -162,3 +163,11 @@ def test_an_output_folder_that_overlaps_the_study_is_refused(versions, tmp_path,
     result = run("build", study, "--out", tmp_path / target)
     assert result.exit_code == 1 and "overlaps" in result.output
     assert files_in(study) == files_in(versions / "new")
+
+
+def test_a_dead_chart_engine_leaves_the_last_site_and_the_next_build_starts_another(versions, out):
+    painter()._process.kill()
+    result = run("build", versions / "new", "--out", out)
+    assert result.exit_code == 1 and "The chart engine stopped" in result.output
+    assert files_in(out) == files_in(versions / "old-site")
+    assert run("build", versions / "new", "--out", out).exit_code == 0
