@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.shared import FOLDER, study_argument
+from sitegen.cli.shared import FOLDER, progress, study_argument
 
 if TYPE_CHECKING:
     from sitegen.importers.common import Imported
@@ -26,6 +26,7 @@ def _request_options(command: _Command) -> _Command:
     for option in reversed(
         [
             click.option("--title", help="The site's title."),
+            click.option("--instructions", help="What the evaluators were asked."),
             click.option(
                 "--type",
                 type=click.Choice(["choice", "noul", "score"], case_sensitive=False),
@@ -54,8 +55,9 @@ def _write(read: Callable[[], "Imported"], folder: Path) -> None:
     from sitegen.study.write import write_study
 
     require_vacant(folder)
-    imported = read()
-    write_study(imported.study, folder)
+    with progress("Importing"):
+        imported = read()
+        write_study(imported.study, folder)
     lines = [*contents(imported.study), *imported.notes]
     if unused := [f"  {line}" for line in suggestions(imported.study)]:
         lines += ["Flags that you could import with:", *unused]
@@ -147,21 +149,28 @@ def label(file: Path, study: Path) -> None:
     nothing, and one bad row stops them all.
     """
     from sitegen.errors import quote
-    from sitegen.importers.common import count
+    from sitegen.importers.common import count, listed
     from sitegen.importers.labels import apply_labels
 
-    given = apply_labels(file, study)
+    given, misplaced = apply_labels(file, study)
     changes = [change for change in given if change.old != change.new]
     for change in changes[:_SHOWN_CHANGES]:
         click.echo(f"{quote(change.case)}: {change.old or 'no label'} -> {change.new}")
     if len(changes) > _SHOWN_CHANGES:
         click.echo(f"… and {len(changes) - _SHOWN_CHANGES:,} more.")
     if same := len(given) - len(changes):
-        click.echo(f"The corpus already had {count(same, 'label')} of these.")
+        click.echo(f"{count(same, 'label')} confirmed.")
     if changes:
         click.echo(f"Changed {count(len(changes), 'label')} and froze the corpus. Build again.")
-    else:
-        click.echo("No label changed." if given else "The label column is empty: nothing changed.")
+    elif given:
+        click.echo("No label changed.")
+    elif not misplaced:
+        click.echo("The label column is empty: nothing changed.")
+    if misplaced:
+        click.echo(
+            f"Not applied: for {listed(misplaced)}, current_label differs from the corpus and "
+            "label is empty. If you typed there, move it to the label column and run this again."
+        )
 
 
 COMMANDS: list[click.Command] = [import_, label]

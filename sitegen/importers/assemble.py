@@ -9,9 +9,10 @@ from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, quote
 from sitegen.importers import report
-from sitegen.importers.common import Imported, count, listed
+from sitegen.importers.amounts import amounts
+from sitegen.importers.common import Imported, column_flag, count, listed, same_option
 from sitegen.importers.private import public_error
-from sitegen.importers.question import amounts, infer_question, names_a_class, same_option
+from sitegen.importers.question import infer_question, names_a_class
 from sitegen.importers.request import Request
 from sitegen.importers.source import CASE_COLUMNS, Source
 from sitegen.study.cells import BadValue, Options, caseless, fold, is_no_error, is_unknown
@@ -46,6 +47,7 @@ def assemble(source: Source, request: Request) -> Imported:
     if problems:
         raise StudyError(*problems)
 
+    _refuse_lone_probability(source, study.question)
     _fit_amounts(source, study.question)
     reader = _Answers(source, study)
     rows = [answer for table in source.tables for answer in reader.read(table, problems)]
@@ -139,6 +141,18 @@ def _merge(case: Row, row: Row, varying: set[str]) -> str | None:
 
 def _cases(question: Question, table: Table, problems: list[Problem]) -> list[Case]:
     return parse_cases(question, table, problems) if table.rows else []
+
+
+def _refuse_lone_probability(source: Source, question: Question) -> None:
+    """Otherwise every row would fail on its own, for a sum that is not 1."""
+    find = Options(question).find
+    given = [name for f, name in source.columns.items() if f[:2] == "p_" and find(f[2:])]
+    if len(given) == 1 and "probabilities" not in source.columns and not source.ours:
+        [name] = given
+        remedy = "Give a column p_OPTION for each option."
+        if len(question.names) == 2:
+            remedy = f"Read it with {column_flag('probability', name)} --type noul"
+        raise SitegenError(f"{quote(name)} is the probability of one option only. {remedy}")
 
 
 def _fit_amounts(source: Source, question: Question) -> None:

@@ -2,12 +2,11 @@
 
 import difflib
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, quote
-from sitegen.importers.common import listed
+from sitegen.importers.common import column_flag, listed
 from sitegen.study.cells import fold
 from sitegen.study.rows import ANSWER_FIELDS, PROBABILITY_COLUMN, TAG_COLUMN, object_in
 from sitegen.study.tables import Row
@@ -18,10 +17,11 @@ _ALIASES = {"id": "case", "model_seconds": "model_s", "wall_seconds": "wall_s", 
 _SEVERAL = ("answer", "evidence", "tags")
 _IN_SECONDS = re.compile(r"[\W_](s|secs?|seconds)\)?$", re.I)
 # Only ever suggested: a guess that read the wrong column would give a wrong site.
-_LIKELY = {
-    "case": r"(^|[._])(id|uid|key|no|number)$|^(item|sample|example|ticket|question|name)$",
+LIKELY = {
+    "case": r"(^|[._])(id|uid|key|no|number|#)$|^(item|sample|example|ticket|question|name)$",
     "expected": r"expect|gold|truth|target|human|actual|reference|^(true_)?(label|class)$",
-    "answer": r"predict|^pred|output|response|verdict|decision|grade|guess|answer|choice",
+    "answer": r"predict|^pred|output|response|verdict|decision|grade(?!r)|rating|guess|answer"
+    r"|choice",
     "evaluator": r"grader|judge|system|provider|rater|model(_name|_id)?$",
     "pass": r"repeat|repetition|epoch|trial|attempt|^(run|rep|seed)$",
     "evidence": r"text|input$|prompt$|question|content|body|message|code|review",
@@ -34,12 +34,16 @@ class Columns:
 
     def __init__(self, asked: Mapping[str, str | Sequence[str]]) -> None:
         self.of: dict[str, list[str]] = {}
+        self.spare: list[str] = []
         for key, value in asked.items():
+            names = [value] if isinstance(value, str) else list(value)
             if not (field := _field(key)):
                 close = difflib.get_close_matches(fold(key), FIELDS, n=1)
                 hint = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(FIELDS)}."
+                if names and _field(names[0]) not in (None, *close):
+                    hint = f"Swap the sides: {column_flag(names[0], key)}"
                 raise SitegenError(f"{quote(key)} is not a case or answer field. {hint}")
-            self.of.setdefault(field, []).extend([value] if isinstance(value, str) else value)
+            self.of.setdefault(field, []).extend(names)
             if len(self.of[field]) != 1 and (field not in _SEVERAL or not value):
                 raise SitegenError(f"{field} takes one column, not {len(self.of[field])}.")
 
@@ -52,6 +56,11 @@ class Columns:
         found = [name for name in dict.fromkeys(name for row in rows for name in row) if name]
         for field, names in self.of.items():
             names[:] = [_spelt(name, found, rows, field, table) for name in names]
+        for field in ("answer", "probability", "score"):
+            if both := set(self.of.get(field, ())) & set(self.of.get("expected", ())):
+                message = f"{listed(both)} is both expected and {field}, so nothing could be wrong"
+                remedy = f"name the evaluator's own column, as in --column {field}=NAME"
+                raise StudyError(Problem(table, None, message, remedy))
         asked = set(self.of)
         taken = {name for f, names in self.of.items() if f[:4] != "tags" for name in names}
         asked |= {alias for alias, field in SECONDS.items() if field in asked}
@@ -80,12 +89,15 @@ class Columns:
     def _check(self, found: list[str], rows: list[Row], table: str, notes: list[str]) -> None:
         used = {name for names in self.of.values() for name in names}
         spare = [leaf for n in found if n not in used for leaf in _leaves(n, rows[:100])]
-        spare = [name for name in spare if name not in used]
-        flags = {}
-        for field, pattern in _LIKELY.items():
-            name = next((name for name in spare if re.search(pattern, fold(name))), None)
-            if name and not {field, field.removesuffix("ms") + "s"} & self.of.keys():
-                flags[field] = f"--column {shlex.quote(f'{field}={name}')}"
+        spare = self.spare = [name for name in spare if name not in used]
+        flags, free = {}, spare
+        for field, pattern in LIKELY.items():
+            likely = [name for name in free if re.search(pattern, fold(name))]
+            if likely and not {field, field.removesuffix("ms") + "s"} & self.of.keys():
+                flags[field] = column_flag(field, likely[0])
+            # Each column is offered once, and one that sounds like a label never as an answer.
+            gone = likely if field == "expected" else likely[: field in flags]
+            free = [name for name in free if name not in gone]
         present = set(self.of) | (
             {"answer"} if {"probability", "score"} & self.of.keys() else set()
         )
@@ -126,8 +138,8 @@ def _spelt(name: str, found: list[str], rows: list[Row], field: str, table: str)
     known = [leaf for column in found for leaf in _leaves(column, rows[:100])]
     close = difflib.get_close_matches(name, known, n=1)
     message = f"no column is called {quote(name)}. The columns are {listed(known, 40)}"
-    flag = shlex.quote(f"{field}={close[0] if close else 'NAME'}")
-    raise StudyError(Problem(table, None, message, f"use one of them, as in --column {flag}"))
+    flag = column_flag(field, close[0] if close else "NAME")
+    raise StudyError(Problem(table, None, message, f"use one of them, as in {flag}"))
 
 
 def getter(name: str) -> Callable[[Row], Any]:

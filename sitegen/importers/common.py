@@ -1,7 +1,8 @@
 """What every importer uses."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from sitegen.audit.blocking import blocking_problems
 from sitegen.errors import Problem, StudyError, quote
+from sitegen.study.cells import NO, YES, fold_option
 from sitegen.study.model import Study
 from sitegen.study.tables import decode_json, parse_json, read_bytes
 
@@ -53,6 +55,23 @@ def shaped(shape: type[S], value: Any, what: str, name: str, line: int | None = 
 
 def read_json(path: Path, name: str) -> Any:
     return parse_json(decode_json(read_bytes(path, name), name), name)
+
+
+def same_option(one: str, other: str) -> bool:
+    keys = {fold_option(one), fold_option(other)}
+    return len(keys) == 1 or keys <= YES or keys <= NO
+
+
+def find_option(text: str, names: Sequence[str]) -> str | None:
+    if text in names:
+        return text
+    spelt = [name for name in names if fold_option(name) == fold_option(text)]
+    meant = [name for name in names if len(names) == 2 and same_option(name, text)]
+    return next(iter(spelt + meant), None)
+
+
+def column_flag(field: str, name: str) -> str:
+    return f"--column {shlex.quote(f'{field}={name}')}"
 
 
 def count(number: int, noun: str) -> str:

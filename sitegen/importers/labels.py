@@ -1,5 +1,6 @@
 """Brings a person's labels from the review queue back into the corpus."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,11 +25,14 @@ class Change:
     new: str
 
 
-def apply_labels(queue: Path, folder: Path) -> list[Change]:
-    """Every label in the file or none. Gives one entry for each, changed or not."""
+def apply_labels(queue: Path, folder: Path) -> tuple[list[Change], list[str]]:
+    """Every label in the file or none.
+
+    Gives an entry for each, changed or not, and the cases where only current_label was edited.
+    """
     problems: list[Problem] = []
     study = read_corpus(folder, problems)
-    labels = _read_labels(queue, study, problems) if not problems else {}
+    labels, misplaced = _read_labels(queue, study, problems) if not problems else ({}, [])
     if problems:
         raise StudyError(*problems)
     cases = [replace(case, expected=labels.get(case.id, case.expected)) for case in study.cases]
@@ -42,7 +46,7 @@ def apply_labels(queue: Path, folder: Path) -> list[Change]:
         if old != new
     }
     if not labels or (not by_line and frozen == study.lock):
-        return changes
+        return changes, misplaced
 
     path = (folder / study.cases_file).resolve()
     suffix, before = Path(study.cases_file).suffix.lower(), path.read_bytes()
@@ -54,10 +58,12 @@ def apply_labels(queue: Path, folder: Path) -> list[Change]:
     except BaseException:
         replace_file(path, before)
         raise
-    return changes
+    return changes, misplaced
 
 
-def _read_labels(queue: Path, study: Study, problems: list[Problem]) -> dict[str, str]:
+def _read_labels(
+    queue: Path, study: Study, problems: list[Problem]
+) -> tuple[dict[str, str], list[str]]:
     table = read_table(queue, queue.name, _COLUMNS, problems)
     rows = [(line, {fold(name): cell for name, cell in row.items()}) for line, row in table.rows]
     for column in _COLUMNS[:2]:
@@ -67,6 +73,8 @@ def _read_labels(queue: Path, study: Study, problems: list[Problem]) -> dict[str
     options = Options(study.question)
     ids = _Ids(study.cases, {str(row.get("case")).strip() for _, row in rows})
     labels: dict[str, tuple[int, str]] = {}
+    expected = {case.id: case.expected for case in study.cases}
+    misplaced = []
 
     def read(line: int, row: Row) -> None:
         if label := options.require(row.get("label"), "label"):
@@ -75,9 +83,14 @@ def _read_labels(queue: Path, study: Study, problems: list[Problem]) -> dict[str
             if earlier != label:
                 message = f"case {quote(id_)} has the label {quote(earlier)} on line {first}"
                 raise BadValue(message, "give each case one label")
+        else:
+            with suppress(BadValue):  # a row with no label stops nothing
+                id_, typed = ids.find(as_text(row.get("case"))), as_text(row.get("current_label"))
+                if typed.strip() and (options.find(typed) or typed) != expected[id_]:
+                    misplaced.append(id_)
 
     list(parsed(replace(table, rows=rows), read, problems))
-    return {id_: label for id_, (_, label) in labels.items()}
+    return {id_: label for id_, (_, label) in labels.items()}, misplaced
 
 
 class _Ids:

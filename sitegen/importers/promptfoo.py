@@ -9,7 +9,7 @@ from statistics import fmean
 
 from sitegen.errors import Problem, StudyError
 from sitegen.importers.assemble import assemble
-from sitegen.importers.common import Imported, count, listed
+from sitegen.importers.common import Imported, count, listed, same_option
 from sitegen.importers.private import is_secret, keep_useful_tags, public_name, scalars
 from sitegen.importers.promptfoo_results import (
     Assertion,
@@ -20,7 +20,6 @@ from sitegen.importers.promptfoo_results import (
     Tokens,
     read_results,
 )
-from sitegen.importers.question import same_option
 from sitegen.importers.request import Request
 from sitegen.importers.source import Source, text_of
 from sitegen.study.memory import collector_paused

@@ -1,19 +1,18 @@
 """Works out the question's type and options from the labels and answers."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import Any
 
 from sitegen.errors import SitegenError, quote
-from sitegen.importers.common import listed, natural
+from sitegen.importers.amounts import amount, amounts, by_option, is_cut, yes_then_no
+from sitegen.importers.common import find_option, listed, natural
 from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import Source
-from sitegen.study.cells import NO, YES, BadValue, fold_option, is_unknown, number
+from sitegen.study.cells import NO, YES, fold_option, is_unknown
 from sitegen.study.limits import MAX_OPTIONS
-from sitegen.study.tables import Row, Table
 
 _PAIRS = [("yes", "no"), ("true", "false"), ("pass", "fail"), ("y", "n"), ("1", "0")]
 _OPPOSITE = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
@@ -41,38 +40,24 @@ def infer_question(source: Source, labels: list[str], request: Request) -> dict[
 
     type_ = request.type or _type(source, names, answers)
     if type_ == "noul":
-        names = _yes_then_no(source, names, request)
-        given = _by_answer(source, "probability", names)
-        if min(given.get(names[0], [1])) < 0.5 or max(given.get(names[1], [0])) > 0.5:
-            source.notes.append(
-                f"Some answers do not follow from P({names[0]}) at 0.5. They stand as saved; "
-                "if you used another cut, set threshold under [question] and freeze again."
-            )
+        names = yes_then_no(source, names, request)
     elif type_ == "score":
         names = _levels(source, names, answers, request)
-    return {"type": type_, "instructions": source.instructions, **_with_roles(names, request)}
+    elif not request.type and 2 < len(names) <= _MOST_LEVELS and _whole_numbers(names):
+        source.notes.append(
+            "The options are whole numbers. If they are ordered levels, import with --type score, "
+            "which tells a near miss from a far one."
+        )
+    instructions = request.instructions or source.instructions
+    return {"type": type_, "instructions": instructions, **_with_roles(names, request)}
 
 
 def names_a_class(label: str) -> bool:
     return not is_unknown(label) or fold_option(label) in ("none", "unknown")
 
 
-def same_option(one: str, other: str) -> bool:
-    keys = {fold_option(one), fold_option(other)}
-    return len(keys) == 1 or keys <= YES or keys <= NO
-
-
-def amounts(source: Source, field: str) -> Iterator[tuple[Row, float]]:
-    for table in source.tables:
-        for _, row in table.rows:
-            if field in row and (value := _amount(row[field], table)) is not None:
-                yield row, value
-
-
-def _amount(value: Any, table: Table) -> float | None:
-    with suppress(BadValue):  # reported with its line when the row is parsed
-        return number(value, "", table.mark)
-    return None
+def _whole_numbers(names: list[str]) -> bool:
+    return all(map(_INTEGER.fullmatch, names))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
@@ -88,7 +73,7 @@ def _distribution_names(source: Source, seen: set[str]) -> Iterator[str]:
             if not saved or (names := tuple(saved)) in tried:
                 continue
             tried.add(names)
-            total = sum(_amount(value, table) or 0 for value in saved.values())
+            total = sum(amount(value, table) or 0 for value in saved.values())
             known = [name for name in names if fold_option(name) in seen]
             yield from names if known and abs(total - 1) <= 0.02 else known
 
@@ -147,25 +132,11 @@ def _free_form(distinct: int, examples: list[str]) -> SitegenError:
     )
 
 
-def _by_answer(source: Source, field: str, names: list[str]) -> dict[str, list[float]]:
-    """The field's values for each option that was given, the lowest on average first."""
-    grouped: defaultdict[str, list[float]] = defaultdict(list)
-    for row, value in amounts(source, field):
-        grouped[row["answer"]].append(value)
-    merged: defaultdict[str, list[float]] = defaultdict(list)
-    for answer, values in grouped.items():
-        if name := _find(answer, names):
-            merged[name] += values
-    return dict(sorted(merged.items(), key=lambda item: (fmean(item[1]), item[0])))
-
-
 def _type(source: Source, names: list[str], answers: Counter[str]) -> QuestionType:
     """Other tools mean other things by `probability` and `score`, so the answers must fit."""
-    if len(names) == 2 and any(amounts(source, "probability")):
-        sides = list(_by_answer(source, "probability", names).values())
-        split = len(sides) == 2 and max(sides[0]) <= min(sides[1]) and min(sides[0]) < 0.5
-        if source.ours or split or not answers:
-            return "noul"
+    chances = list(amounts(source, "probability")) if len(names) == 2 else []
+    if chances and (source.ours or not answers or is_cut(by_option(chances, names))):
+        return "noul"
     if any(amounts(source, "score")):
         if not answers or (source.ours and _saved_levels(source, names)):
             return "score"
@@ -180,10 +151,10 @@ def _saved_levels(source: Source, names: list[str]) -> list[str] | None:
         return None
     if names == source.options:
         return names
-    scores = _by_answer(source, "score", names)
+    scores = by_option(amounts(source, "score"), names)
     place = {round(fmean(values)): name for name, values in scores.items()}
     unplaced = [name for name in names if name not in scores]
-    if all(map(_INTEGER.fullmatch, names)):
+    if _whole_numbers(names):
         order = sorted(names, key=int)
     elif len(unplaced) < 2:
         order = [place.get(level, "".join(unplaced)) for level in range(len(names))]
@@ -194,45 +165,12 @@ def _saved_levels(source: Source, names: list[str]) -> list[str] | None:
     return order if fits and sorted(order) == sorted(names) and top <= len(names) - 1 else None
 
 
-def _find(text: str, names: Sequence[str]) -> str | None:
-    if text in names:
-        return text
-    spelt = [name for name in names if fold_option(name) == fold_option(text)]
-    meant = [name for name in names if len(names) == 2 and same_option(name, text)]
-    return next(iter(spelt + meant), None)
-
-
-def _yes_then_no(source: Source, names: list[str], request: Request) -> list[str]:
-    if len(names) != 2:
-        raise SitegenError(
-            f"A noul has two options, and these results have {len(names)}: {listed(names)}. "
-            "Mend the labels, or leave out --type noul."
-        )
-    sides = _by_answer(source, "probability", names)
-    if request.options:
-        yes = names[0]
-    elif source.ours and len(sides) == 2:
-        yes = list(sides)[1]
-    elif word := _find("yes", names):
-        yes = word
-    elif sides:
-        top, values = sides.popitem()
-        yes = top if sides or fmean(values) >= 0.5 else names[1 - names.index(top)]
-    elif request.positive and (positive := _find(request.positive[0], names)):
-        yes = positive
-    else:
-        raise SitegenError(
-            f"Which of {listed(names)} does the probability stand for? Name it with --option."
-        )
-    return sorted(names, key=lambda name: name != yes)
-
-
 def _levels(source: Source, names: list[str], answers: Counter[str], request: Request) -> list[str]:
     if request.options:
         return list(request.options)
     if source.ours and (saved := _saved_levels(source, names)):
         return saved
-    if all(map(_INTEGER.fullmatch, names)):
+    if _whole_numbers(names):
         given = {int(key) for key in map(fold_option, answers) if _INTEGER.fullmatch(key)}
         low, high = min(map(int, names)), max(map(int, names))
         # The scale may reach beyond the labels, but a stray 99 is no level.
@@ -256,7 +194,7 @@ def _with_roles(names: list[str], request: Request) -> dict[str, Any]:
     for role, given in request.roles.items():
         members = []
         for text in given:
-            if not (name := _find(text, names)):
+            if not (name := find_option(text, names)):
                 raise SitegenError(
                     f"--{role} is {quote(text)}, which is none of the options: {listed(names)}. "
                     "Use one of them, or add it with --option."

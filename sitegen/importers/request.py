@@ -19,6 +19,7 @@ class Request:
     abstain: Sequence[str] = ()
     candidate: str | None = None
     incumbent: str | None = None
+    instructions: str | None = None
 
     @property
     def roles(self) -> dict[str, Sequence[str]]:

@@ -23,6 +23,8 @@ class Source:
     instructions: str | None = None
     # Options that the files list, in their order.
     options: list[str] = field(default_factory=list)
+    # A table's own name for each field.
+    columns: dict[str, str] = field(default_factory=dict)
     # Shorter names for evaluators, by id.
     names: dict[str, str] = field(default_factory=dict)
     # The tool that wrote the files, and the accuracy that it reported for each evaluator.

@@ -1,7 +1,6 @@
 """One long table: a row for each answer, with its case's label repeated."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from sitegen.importers.assemble import assemble
 from sitegen.importers.columns import SECONDS, Columns, getter
 from sitegen.importers.common import Imported, listed
 from sitegen.importers.private import public_name
+from sitegen.importers.repeats import number_passes, require_told_apart
 from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import Source, text_of
 from sitegen.study.cells import as_text, is_unknown, number
@@ -43,6 +43,7 @@ def from_table(
     candidate: str | None = None,
     incumbent: str | None = None,
     title: str | None = None,
+    instructions: str | None = None,
 ) -> Study:
     """Makes a frozen study in memory from a table with a row for each answer.
 
@@ -60,12 +61,13 @@ def from_table(
         candidate: The evaluator that might replace `incumbent`. The two add the switch page.
         incumbent: The evaluator in use now.
         title: The site's title. By default, the file's name.
+        instructions: What the evaluators were asked.
 
     Raises:
         SitegenError: The table cannot make a study that builds. The message says what to change.
     """
     roles = (_several(positive), _several(negative), _several(abstain))
-    request = Request(title, type, _several(options), *roles, candidate, incumbent)
+    request = Request(title, type, _several(options), *roles, candidate, incumbent, instructions)
     study = import_table(source, columns or {}, request).study
     study.lock = lock_of(study)
     return study
@@ -97,6 +99,7 @@ def import_table(
         raise StudyError(*problems or [empty])
     notes: list[str] = []
     columns.match([row for _, row in saved], table.name, notes)
+    require_told_apart(columns, [row for _, row in saved], table.name)
     reader = _Rows(columns, table, stem)
     rows = [row for each in parsed(replace(table, rows=saved), reader, problems) for row in each]
     del saved
@@ -107,10 +110,12 @@ def import_table(
         rows = _without_footers(rows, notes)
         _without_paths([row for _, row in rows])
     if "pass" not in columns.of:
-        notes += _number_passes([row for _, row in rows])
+        notes += number_passes([row for _, row in rows])
     options = [field[2:] for field in columns.of if ours and field.startswith("p_")]
     tables = [replace(table, rows=rows)]
-    return assemble(Source(tables, stem, METHOD, notes, options=options, ours=ours), request)
+    names = {field: found[0] for field, found in columns.of.items()}
+    read = Source(tables, stem, METHOD, notes, options=options, columns=names, ours=ours)
+    return assemble(read, request)
 
 
 class _Rows:
@@ -202,13 +207,3 @@ def _without_paths(rows: list[Row]) -> None:
             )
         if isinstance(row.get("model"), str):
             row["model"] = public_name(row["model"])
-
-
-def _number_passes(rows: list[Row]) -> list[str]:
-    seen: Counter[tuple[str, str]] = Counter()
-    for row in rows:
-        seen[key := (row["evaluator"], row["case"])] += 1
-        row["pass"] = seen[key]
-    if len(seen) == len(rows):
-        return []
-    return ["There is no pass column, so the repeats of each case are numbered in file order."]

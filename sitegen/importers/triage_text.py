@@ -71,8 +71,7 @@ The cases, labels and recordings are used under this licence:
 LIMITS = """\
 - **One person's labels.** Nobody else labelled the cases, so a disputed label moves the figures.
 - **A small sample.** With {cases} cases, each class has few. The author reads a gap under about
-  fifteen points as noise, a rule that suits separate samples. The paired test on this site
-  compares evaluators case by case, and is sharper.
+  fifteen points as noise, a rule for separate samples.
 - **Balanced on purpose.** Most real code is not vulnerable, so precision in production would be
   lower than it is here.
 - **Tidier than real code.** The cases were written for the study. That kept them out of any

@@ -41,6 +41,8 @@ def parse_settings(text: str) -> Settings:
         place = re.search(r"line (\d+)", str(error))
         line = int(place[1]) if place else text.count("\n") + 1
         remedy = "mend the syntax; text needs straight quotes around it"
+        if "immutable namespace" in str(error):
+            remedy = "rewrite the earlier inline list, name = [{…}], as a [[name]] table for each"
         raise StudyError(Problem(NAME, line, f"this is not TOML: {error}", remedy)) from None
     if isinstance(version := data.get("format"), int) and version > FORMAT:
         message = f"this study is in format {version}, and this sitegen reads format {FORMAT}"

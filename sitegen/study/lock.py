@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from sitegen.errors import Problem, StudyError, quote
+from sitegen.study import config
 from sitegen.study.files import replace_file
 from sitegen.study.model import Lock, Study, digest
 from sitegen.study.settings import FORMAT
@@ -49,24 +50,34 @@ def dump_lock(lock: Lock) -> bytes:
 
 def freeze(study: Study, folder: Path) -> Lock:
     """Refuses to leave an answer with no hash beside an input that has changed."""
-    if study.lock is not None:
-        frozen = study.lock.cases
-        unhashed = {a.case: a for a in study.answers if a.input_sha256 is None}
-        problems = [
-            Problem(
-                study.cases_file,
-                case.line,
-                f"the question or evidence for case {quote(case.id)} changed, and its answer at "
-                f"{unhashed[case.id].file}:{unhashed[case.id].line} has no input_sha256",
-                "undo the change, or remove the case's answers and record them again",
-            )
-            for case in study.cases
-            if case.id in unhashed
-            and case.id in frozen
-            and frozen[case.id].get("input") != study.input_hashes[case.id]
-        ]
-        if problems:
-            raise StudyError(*problems)
     lock = lock_of(study)
+    if study.lock is not None and (problems := _unseen_inputs(study, study.lock, lock)):
+        raise StudyError(*problems)
     replace_file(folder / NAME, dump_lock(lock))
     return lock
+
+
+def _unseen_inputs(study: Study, old: Lock, new: Lock) -> list[Problem]:
+    kept = old.cases.keys() & new.cases.keys()
+    changed = {id_ for id_ in kept if old.cases[id_].get("input") != new.cases[id_]["input"]}
+    unhashed = {a.case: a for a in study.answers if a.input_sha256 is None and a.case in changed}
+    # The question's hash also covers roles, which are in no input.
+    if unhashed and changed == kept and old.question != new.question:
+        message = "the question changed, and answers to the old one have no input_sha256"
+        remedy = (
+            "if the new words only describe what the evaluators were really asked, delete "
+            f"{NAME} and freeze again; otherwise undo the change, or remove the answers and "
+            "record them again"
+        )
+        return [Problem(config.NAME, None, message, remedy)]
+    return [
+        Problem(
+            study.cases_file,
+            case.line,
+            f"the evidence for case {quote(case.id)} changed, and its answer at "
+            f"{answer.file}:{answer.line} has no input_sha256",
+            "undo the change, or remove the case's answers and record them again",
+        )
+        for case in study.cases
+        if (answer := unhashed.get(case.id))
+    ]

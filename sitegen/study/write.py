@@ -1,6 +1,7 @@
 """A study as files. Only known fields are written, and never the recorder's settings."""
 
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 from pydantic import TypeAdapter
@@ -17,6 +18,20 @@ def answer_line(answer: Answer) -> bytes:
     return ANSWER.serializer.to_json(answer, exclude_none=True) + b"\n"
 
 
+def _toml(table: dict[str, Any], prefix: str = "") -> str:
+    """tomli_w would put short tables in an inline array, to which no [[table]] can be added."""
+    plain, sections = {}, ""
+    for key, value in table.items():
+        name = prefix + key
+        if isinstance(value, dict):
+            sections += f"\n[{name}]\n{_toml(value, f'{name}.')}"
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            sections += "".join(f"\n[[{name}]]\n{tomli_w.dumps(each)}" for each in value)
+        else:
+            plain[key] = value
+    return tomli_w.dumps(plain) + sections
+
+
 def study_files(study: Study) -> dict[str, bytes]:
     settings = study.settings.model_dump(exclude_defaults=True)
     settings["question"] = {"type": study.question.type, **settings["question"]}
@@ -28,7 +43,7 @@ def study_files(study: Study) -> dict[str, bytes]:
     head = {"format": FORMAT, "title": study.settings.title}
     case = TypeAdapter(Case).serializer
     files = {
-        config.NAME: tomli_w.dumps(head | settings).encode(),
+        config.NAME: _toml(head | settings).encode(),
         "cases.jsonl": b"".join(
             case.to_json(each, exclude_defaults=True) + b"\n" for each in study.cases
         ),

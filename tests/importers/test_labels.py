@@ -49,7 +49,16 @@ def test_only_the_label_changes(tmp_path, name, encoding, before, after):
     assert "'007': no label -> mouldy\nChanged 1 label" in result.output
     assert (study / name).read_bytes() == after.encode(encoding)
     assert labels(loaded(study)) == {"007": "mouldy", "b": "fresh"}
-    assert "No label changed" in label(study, "007;mouldy").output
+    assert "1 label confirmed.\nNo label changed" in label(study, "007;mouldy").output
+
+
+def test_a_label_typed_into_current_label_is_reported(tmp_path):
+    before = files(study := frozen(tmp_path / "s"))
+    assert "nothing changed" in label(study, "007;;", "b;;Fresh", "Total;;2").output
+    said = label(study, "007;;mouldy", "b;;mouldy").output
+    assert "for '007', 'b', current_label differs" in said and "nothing changed" not in said
+    assert files(study) == before
+    assert "for 'b', current_label differs" in label(study, "007;fresh", "b;;mouldy").output
 
 
 def test_json_and_parquet_keep_their_other_columns(tmp_path):

@@ -1,3 +1,6 @@
+import inspect
+from pathlib import Path
+
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -103,6 +106,108 @@ def test_a_noul_needs_to_know_which_side_is_yes(table):
     assert [a.answer for a in table(text, "--option", "mouldy")[0].answers] == ["fresh", "mouldy"]
 
 
+def graded(column, answers=("", "")):
+    """The first case passes with a low number, and the second fails with a high one."""
+    text = f"case,expected,answer,{column} | 1,Pass,{answers[0]},0.1 | 2,Fail,{answers[1]},0.8"
+    return text, "--column", f"probability={column}"
+
+
+@pytest.mark.parametrize(
+    ("column", "saved", "flags"),
+    [
+        ("P(fail)", ("Pass", "Fail"), ["--positive", "Fail", "--negative", "Pass"]),
+        ("P(fail)", ("", ""), ["--positive", "Pass"]),
+        ("failProb", ("", ""), []),
+        ("risk", ("pass", "FAIL"), []),
+        ("P(pass)", ("", ""), ["--option", "Fail"]),
+    ],
+)
+def test_what_settles_a_probabilitys_option(table, column, saved, flags):
+    study, output = table(*graded(column, saved), *flags)
+    assert study.question.names == ["Fail", "Pass"]
+    assert [(a.answer, a.probability) for a in study.answers] == [("Pass", 0.1), ("Fail", 0.8)]
+    assert f"Read '{column}' as the probability of 'Fail'" in output
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        graded("P(pass)", ("Pass", "Fail")),
+        (*graded("risk"), "--positive", "Fail"),
+        graded("P(not pass)"),
+        graded("P(failure)"),
+        ("case,expected,P(fail) | 1,true,.9 | 2,false,.1", "--column=probability=P(fail)"),
+        ("case,expected,probability" + "".join(f" | a{n},no,.9 | b{n},yes,.1" for n in range(5)),),
+        (
+            "case,expected,model,answer,probability | 1,a,owl,a,.9 | 2,b,owl,b,.2"
+            " | 1,a,wren,a,.1 | 2,b,wren,b,.9",
+            "--type=noul",
+        ),
+    ],
+)
+def test_a_probability_with_two_readings_stops(table, arguments):
+    assert "Name it with --option" in table(*arguments, action=refused)
+
+
+def test_the_longer_option_in_a_columns_name_wins(table):
+    text = "case,expected,p_not_spam | 1,spam,.1 | 2,not spam,.9"
+    assert table(text, "--column=probability=p_not_spam")[0].question.names[0] == "not spam"
+
+
+def test_one_options_probability_gets_one_message_that_works(table):
+    text = "case,expected,answer,P(a) | 1,a,a,.7 | 2,b,b,.1"
+    said = table(text, "--column=p_a=P(a)", action=refused)
+    assert "--column 'probability=P(a)' --type noul" in said and "sum" not in said
+    study, _ = table(text, "--column=probability=P(a)", "--type=noul")
+    assert [a.probability for a in study.answers] == [0.7, 0.1]
+
+
+def repeated(header, *cells):
+    rows = (f"{n // 2},{'ab'[n // 2]},a,{cell}" for n, cell in enumerate(cells))
+    return " | ".join([f"case,expected,answer,{header}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [
+        (repeated("Grader", "owl", "wren", "wren", "owl"), "evaluator=Grader"),
+        (repeated("Who,pass", "owl,1", "wren,1", "owl,1", "wren,1"), "evaluator=Who"),
+        (repeated("Run", 1, 2, 1, 2), "pass=Run"),
+    ],
+)
+def test_an_unused_column_that_tells_repeats_apart_stops(table, text, flag):
+    assert f"--column {flag}" in table(text, action=refused)
+    assert len(table(text, "--column", flag)[0].answers) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        repeated("row", 1, 2, 3, 4),
+        repeated("latency", 1, 2, 1, 2),
+        repeated("when", *["2020-01-01 09:00", "2020-01-02 09:00"] * 2),
+        repeated("why", "ripe", "soft", "soft", "soft"),
+        repeated("evaluator,Run", *["owl,1", "owl,2"] * 2),
+    ],
+)
+def test_other_repeats_are_numbered_in_file_order(table, text):
+    study, output = table(text)
+    assert [a.pass_ for a in study.answers] == [1, 1, 2, 2] and "in file order" in output
+
+
+def test_ratings_hint_at_a_score_and_take_a_question(table):
+    text = "case,expected,answer | 1,1,2 | 2,2,2 | 3,5,5"
+    study, output = table(text, "--instructions", "How ripe?")
+    assert (study.question.type, study.question.instructions) == ("choice", "How ripe?")
+    assert "--type score" in output
+
+
+def test_the_manual_lists_every_keyword():
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    for keyword in list(inspect.signature(from_table).parameters)[1:]:
+        assert f"`{keyword}`" in manual or f"`{keyword}=" in manual
+
+
 def test_another_tools_probability_and_score_do_not_change_the_type(table):
     study, output = table("case,expected,answer,probability,score | 1,a,a,.9,-1 | 2,b,b,.8,1")
     assert (study.question.type, study.answers[0].probability) == ("choice", None)
@@ -136,6 +241,16 @@ def test_named_levels_need_their_order(table):
         ("id,expected,answer,model | 1,a,a,owl | 2,b,b,Owl", [], "differ only in letter case"),
         ("id,expected,answer,model | 1,a,a,/a/owl | 2,b,b,/b/owl", [], "would share a name"),
         ("id,expected,answer", [], "no rows"),
+        (
+            "Ticket #,Human verdict,Grader,Grade | 1,a,owl,a",
+            [],
+            "'case=Ticket #' --column 'expected=Human verdict' --column answer=Grade\n",
+        ),
+        ("id,expected,Human verdict | 1,a,a", [], "--column answer=NAME"),
+        ("id,gold | 1,a", ["--column=expected=gold", "--column=answer=Gold"], "both expected and"),
+        ("id,gold | 1,1", ["--column=expected=gold", "--column=score=gold"], "both expected and"),
+        ("N #,expected,answer | 1,a,a", ["--column=N #=case"], "sides: --column 'case=N #'"),
+        ("id,expected,answer,p_a | 1,a,a,.7 | 2,b,b,.1 | 3,c,c,.1", [], "p_OPTION for each"),
         ("id,expected,answer" + "".join(f" | {n},x{n},x{n}" for n in range(9)), [], "free-form"),
         (
             "id,expected,answer,gold,text | 1,a,a,a,x | 2,b,b,b,y",
@@ -159,6 +274,8 @@ def test_a_column_flag_needs_an_equals_sign(tmp_path):
 def test_from_a_table_in_memory(make):
     data = make({"n": [1, 2], "expected": [True, False], "p": [0.7, float("nan")]})
     study = from_table(data, columns={"case": "n", "probability": "p"}, positive=True)
+    asked = from_table(data, columns={"case": "n", "probability": "p"}, instructions="Ripe?")
+    assert asked.question.instructions == "Ripe?"
     assert (study.question.type, study.question.positive) == ("noul", "true")
     assert answers(study) == {("results", "1", 1): "true", ("results", "2", 1): None}
     with pytest.raises(SitegenError, match="not a table"):

@@ -110,6 +110,7 @@ def test_the_published_study(shared, tmp_path):
     study, _ = imported("triage", shared / "published/system-one-security-triage", tmp_path / "s")
     expected = json.loads((shared / "published/expected.json").read_text())["evaluators"]
     assert list(study.evaluators) == ["jev", "terra", "opus"]
+    assert "a rule for separate samples" in study.limits and "paired" not in study.limits
     label = labels(study)
     for id_, rows in study.answers_of.items():
         assert sum(row.answer == label[row.case] for row in rows) == expected[id_]["correct"]

@@ -38,6 +38,7 @@ runner = "API"
         ('name = "fresh"', 'name = "mouldy"', 7, "two options are called 'mouldy'"),
         ('id = "wren"', 'id = "owl"', 14, "two evaluators are called 'owl'"),
         ('id = "wren"', "", 17, "evaluators.id is missing"),
+        ("format = 1", 'evaluators = [{ id = "a" }]', 14, "as a [[name]] table"),
         ("format = 1", "format = 2", 1, "upgrade sitegen"),
         ("format = 1", 'base_url = "example.org"', 1, "not a web address"),
         ("runner", "a." * 50_000 + "a", 19, "nested too deeply"),

@@ -42,11 +42,41 @@ def test_a_corrected_label_needs_a_freeze_and_no_answers(folder):
 def test_old_answers_never_stand_beside_a_new_input(folder, change):
     hashes = load(folder).input_hashes
     make_study(folder, **change)
-    with pytest.raises(StudyError, match="has no input_sha256"):
+    with pytest.raises(StudyError, match="no input_sha256"):
         freeze(load(folder), folder)
     rows = [row | {"input_sha256": hashes[row["case"]]} for row in ROWS]
     freeze(load(make_study(folder, results={"owl": rows}, **change)), folder)
     assert "answer to case 'a' is stale" in blocked(folder)[0]
+
+
+def test_an_edited_question_is_one_problem_with_a_way_out(folder):
+    make_study(folder, CASES, question=QUESTION | {"instructions": "Is it ripe?"})
+    with pytest.raises(StudyError, match=r"really asked, delete study\.lock") as raised:
+        freeze(load(folder), folder)
+    assert [problem.file for problem in raised.value.problems] == ["study.toml"]
+    (folder / "study.lock").unlink()
+    freeze(load(folder), folder)
+    assert blocked(folder) == []
+
+
+def test_new_evidence_beside_new_roles_is_not_blamed_on_the_question(folder):
+    cases = [CASES[0] | {"evidence": "Soft."}, CASES[1]]
+    make_study(folder, cases, question=QUESTION | {"threshold": 0.4})
+    with pytest.raises(StudyError, match="the evidence for case 'a' changed"):
+        freeze(load(folder), folder)
+
+
+def test_tables_can_be_appended_to_a_written_study(folder):
+    claim = dict.fromkeys(["figure", "measured_by", "stake", "measured_on", "source"], "x")
+    study = load(make_study(folder, CASES, evaluators=[{"id": "owl"}], claims=[claim]))
+    write_study(study, copy := folder.parent / "copy")
+    assert load(copy).settings == study.settings
+    with (copy / "study.toml").open("a") as file:
+        file.write('[[evaluators]]\nid = "wren"\n[[question.options]]\nname = "dry"\n[[claims]]\n')
+        file.writelines(f'{key} = "y"\n' for key in claim)
+    settings = load(copy).settings
+    assert [evaluator.id for evaluator in settings.evaluators] == ["owl", "wren"]
+    assert (settings.question.names[-1], len(settings.claims)) == ("dry", 2)
 
 
 def test_a_damaged_lock(folder):
