@@ -51,3 +51,8 @@ def quote(value: object) -> str:
     """A user's value for a message: short, on one line, with control characters spelt out."""
     text = repr(value)
     return text if len(text) <= 70 else f"{text[:68]}…"
+
+
+def plural(count: int, noun: str) -> str:
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else ending}"

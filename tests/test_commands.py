@@ -40,7 +40,7 @@ def test_the_shipped_study_keeps_its_promises():
         assert 8 <= sum(len(span["text"].split("\n")) for span in spans.values()) <= 30
         line, id_ = re.search(r"Line (\d+) of (s\d)", case["note"]).groups()
         deciding = spans[id_]["text"].split("\n")[int(line) - spans[id_]["start_line"]]
-        assert any(quoted in deciding for quoted in re.findall("`(.+?)`", case["note"])), case["id"]
+        assert any(quoted in deciding for quoted in re.findall("“(.+?)”", case["note"])), case["id"]
     summary = sitegen.score(DATA)
     assert summary["frozen"] and summary["hashed_answers"] == summary["answers"] == 1500
     assert not (summary["shortcuts"]["found"] or summary["shortcuts"]["length"])

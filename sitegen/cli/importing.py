@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sitegen.cli.shared import FOLDER, progress, study_argument
+from sitegen.errors import plural
 
 if TYPE_CHECKING:
     from sitegen.importers.common import Imported
@@ -149,7 +150,7 @@ def label(file: Path, study: Path) -> None:
     nothing, and one bad row stops them all.
     """
     from sitegen.errors import quote
-    from sitegen.importers.common import count, listed
+    from sitegen.importers.common import listed
     from sitegen.importers.labels import apply_labels
 
     given, misplaced = apply_labels(file, study)
@@ -159,9 +160,9 @@ def label(file: Path, study: Path) -> None:
     if len(changes) > _SHOWN_CHANGES:
         click.echo(f"… and {len(changes) - _SHOWN_CHANGES:,} more.")
     if same := len(given) - len(changes):
-        click.echo(f"{count(same, 'label')} confirmed.")
+        click.echo(f"{plural(same, 'label')} confirmed.")
     if changes:
-        click.echo(f"Changed {count(len(changes), 'label')} and froze the corpus. Build again.")
+        click.echo(f"Changed {plural(len(changes), 'label')} and froze the corpus. Build again.")
     elif given:
         click.echo("No label changed.")
     elif not misplaced:

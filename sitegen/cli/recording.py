@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitegen.cli.shared import progress, study_argument
-from sitegen.errors import quote
+from sitegen.errors import plural, quote
 
 if TYPE_CHECKING:
     from sitegen.record.run import Recording
@@ -58,15 +58,11 @@ def record(
         raise click.UsageError(str(error)) from None
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _describe(recording: "Recording") -> None:
     from pydantic_core import to_json
 
     adapter, jobs = recording.adapter, recording.jobs
-    calls = _count(len(jobs), "call")
+    calls = plural(len(jobs), "call")
     click.echo(f"Would make {calls} to {adapter.evaluator.id}, {adapter.concurrency} at a time.")
     if jobs:
         click.echo(f"The first, for case {quote(jobs[0].case.id)}, pass {jobs[0].pass_}:")
@@ -94,15 +90,15 @@ def _report(recording: "Recording") -> None:
     saved = recording.saved
     errors = Counter(row.error for row in saved if row.error)
     click.echo(
-        f"Saved {_count(len(saved) - errors.total(), 'answer')} and "
-        f"{_count(errors.total(), 'error')} for {recording.adapter.evaluator.id}."
+        f"Saved {plural(len(saved) - errors.total(), 'answer')} and "
+        f"{plural(errors.total(), 'error')} for {recording.adapter.evaluator.id}."
     )
     for error, times in errors.most_common(3):
         click.echo(f"  {times:,} × {error[:200]!r}")
     if errors:
         click.echo("Errors count as wrong answers. --retry-errors asks for them again.")
     if left := len(recording.jobs) - len(saved):
-        click.echo(f"Stopped with {_count(left, 'call')} to go. The same command resumes.")
+        click.echo(f"Stopped with {plural(left, 'call')} to go. The same command resumes.")
 
 
 COMMANDS: list[click.Command] = [record]

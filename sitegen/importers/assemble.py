@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers import report
 from sitegen.importers.amounts import amounts
-from sitegen.importers.common import Imported, column_flag, count, listed, same_option
+from sitegen.importers.common import Imported, column_flag, listed, same_option
 from sitegen.importers.private import public_error
 from sitegen.importers.question import infer_question, names_a_class
 from sitegen.importers.request import Request
@@ -65,7 +65,7 @@ def assemble(source: Source, request: Request) -> Imported:
     study = replace(study, settings=validate_settings({**settings, "evaluators": evaluators}))
     if dropped := len(rows) - len(study.answers):
         source.notes.append(
-            f"Left out {count(dropped, 'row')} that a later one repeats or retries."
+            f"Left out {plural(dropped, 'row')} that a later one repeats or retries."
         )
     return Imported(study, [*source.notes, *reader.notes(), *report.differences(source, study)])
 
@@ -225,13 +225,13 @@ class _Answers:
         if self.unmatched:
             commonest = sorted(self.unmatched, key=lambda text: (-self.unmatched[text], text))
             yield (
-                f"{count(self.unmatched.total(), 'output')} matched no option: "
+                f"{plural(self.unmatched.total(), 'output')} matched no option: "
                 f"{listed(commonest, 3)}. Such output is kept as raw and counts as unanswered. "
                 "To make one an option, name it with --option or --abstain."
             )
         if self._broken_distributions:
             yield (
-                f"Left out the probabilities of {count(self._broken_distributions, 'answer')}: "
+                f"Left out the probabilities of {plural(self._broken_distributions, 'answer')}: "
                 "they are not a distribution over the options."
             )
 

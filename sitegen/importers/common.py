@@ -74,11 +74,6 @@ def column_flag(field: str, name: str) -> str:
     return f"--column {shlex.quote(f'{field}={name}')}"
 
 
-def count(number: int, noun: str) -> str:
-    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{ending}"
-
-
 def natural(name: str) -> tuple[str, str]:
     """Sorts `case-2` before `case-10`."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold()), name

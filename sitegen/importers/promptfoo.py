@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from sitegen.errors import Problem, StudyError
+from sitegen.errors import Problem, StudyError, plural
 from sitegen.importers.assemble import assemble
-from sitegen.importers.common import Imported, count, listed, same_option
+from sitegen.importers.common import Imported, listed, same_option
 from sitegen.importers.private import is_secret, keep_useful_tags, public_name, scalars
 from sitegen.importers.promptfoo_results import (
     Assertion,
@@ -71,7 +71,7 @@ def import_promptfoo(path: Path, request: Request) -> Imported:
         source.reported[id_] = fmean(row["passed"] for _, row in rows if row["evaluator"] == id_)
     if cached := sum(bool(result.response and result.response.cached) for result in results):
         source.notes.append(
-            f"{count(cached, 'answer')} came from promptfoo's cache, so time, tokens and cost are "
+            f"{plural(cached, 'answer')} came from promptfoo's cache, so time, tokens and cost are "
             "unknown, and repeats may look steadier than they are. Record with --no-cache."
         )
     keep_useful_tags(source)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sitegen.importers.common import count, listed
+from sitegen.errors import plural
+from sitegen.importers.common import listed
 from sitegen.importers.source import Source
 from sitegen.study.model import Answer, Study
 
@@ -25,19 +26,19 @@ def _right(answers: list[Answer], labels: dict[str, str]) -> tuple[int, int]:
 def contents(study: Study) -> Iterator[str]:
     question, labels = study.question, _labels(study)
     yield (
-        f"Read {count(len(study.cases), 'case')} and {count(len(study.answers), 'answer')} "
-        f"from {count(len(study.evaluators), 'evaluator')}."
+        f"Read {plural(len(study.cases), 'case')} and {plural(len(study.answers), 'answer')} "
+        f"from {plural(len(study.evaluators), 'evaluator')}."
     )
     order = {"choice": "Options", "noul": "Yes, then no", "score": "Levels, lowest first"}
     yield f"{order[question.type]}: {listed(question.names, 12)}."
     if tags := sorted({name for case in study.cases for name in case.tags}):
         yield f"Tags: {listed(tags)}."
     if unlabelled := len(study.cases) - len(labels):
-        yield f"Without a label, and so out of every accuracy: {count(unlabelled, 'case')}."
+        yield f"Without a label, and so out of every accuracy: {plural(unlabelled, 'case')}."
     for id_, evaluator in study.evaluators.items():
         answers = study.answers_of.get(id_, [])
         right, due = _right(answers, labels)
-        parts = [count(passes(answers), "pass")]
+        parts = [plural(passes(answers), "pass")]
         if due:
             parts.append(f"{right:,} of {due:,} right ({right / due:.1%})")
         if errors := sum(answer.answer is None for answer in answers):
@@ -64,7 +65,7 @@ def differences(source: Source, study: Study) -> Iterator[str]:
             continue
         tally = Counter(_difference(a, labels, passed[id_, a.case, a.pass_]) for a in answers)
         tally["lacks {}, counted here as unanswered"] = due - sum(a.case in labels for a in answers)
-        reasons = [why.format(count(n, "answer")) for why, n in tally.items() if why and n]
+        reasons = [why.format(plural(n, "answer")) for why, n in tally.items() if why and n]
         why = "; and it ".join(reasons) or "combines repeats or partial credit in its own way"
         yield f"{tool} reports {theirs:.1%} for {name}, against {right / due:.1%} here: it {why}."
     if agreed:

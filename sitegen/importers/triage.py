@@ -6,9 +6,9 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from sitegen.errors import Problem, StudyError, quote
+from sitegen.errors import Problem, StudyError, plural, quote
 from sitegen.importers import triage_text as text
-from sitegen.importers.common import CamelShape, Imported, count, read_json, shaped
+from sitegen.importers.common import CamelShape, Imported, read_json, shaped
 from sitegen.importers.js_hash import js_hash
 from sitegen.importers.private import public_error
 from sitegen.study.config import validate_settings
@@ -188,7 +188,7 @@ def _answer_row(result: _Result, recording: _Recording) -> Row:
 def _method(source: Path, study: Study, run: str, recorded_at: str) -> str:
     lines = [
         f"- **{evaluator.title}** ({_code(evaluator.model or id_)}), "
-        f"{count(len({answer.pass_ for answer in study.answers_of.get(id_, ())}), 'pass')}. "
+        f"{plural(len({answer.pass_ for answer in study.answers_of.get(id_, ())}), 'pass')}. "
         f"{evaluator.description or ''}".strip()
         for id_, evaluator in study.evaluators.items()
     ]

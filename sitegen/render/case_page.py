@@ -35,7 +35,7 @@ class CasePages:
         self._runs = [report.grid.runs[score.id] for score in report.figures.ranked]
         self._macros = macros("case_parts.html")
         self._tables = CaseTables(report)
-        self._flagged = report.figures.second_look
+        self._flagged = report.figures.second_look if report.figures.beats_guessing else None
         # Most cases share their pattern of answers with many others.
         self._summary = lru_cache(maxsize=20_000)(self._render_summary)
         self._legend = lru_cache(macros("parts.html").legend)

@@ -78,7 +78,7 @@ def _code(span: dict[str, Any]) -> Iterator[Block]:
     parts = [scalar(rest.pop(name)) for name in ("id", "path") if name in rest]
     line = rest.pop("start_line") if type(rest.get("start_line")) is int else None
     if line is not None:
-        last = rest.pop("end_line", line)
+        last = rest.pop("end_line", line + span["text"].removesuffix("\n").count("\n"))
         parts.append(f"line {line}" if last == line else f"lines {line} to {scalar(last)}")
     parts += [f"{name}: {scalar(value)}" for name, value in rest.items()]
     caption = " · ".join(parts)

@@ -24,7 +24,7 @@ def highlights(report: Report) -> list[Note]:
         _commonest_mistake(report, by_mistake),
         _weakest_label(report),
         _steady(report),
-        second_look(report),
+        second_look(report) if report.figures.beats_guessing else None,
         _most_confident(report),
     ]
     return [note for note in notes if note]
@@ -112,6 +112,9 @@ def second_look(report: Report) -> Note | None:
     if look.without.cases:
         ranking = "stands" if look.same_order and look.same_verdicts else "changes"
         text += f" Without {'it' if count == 1 else 'them'} the ranking {ranking}."
+    if not report.figures.beats_guessing:
+        title = f"{plural(count, 'label')} that every evaluator disputes"
+        text = "None of them is clearly better than guessing, so that says little about the labels."
     href = report.links.subset("second-look", "Labels worth a second look", look.cases)
     return Note("second-look", title, text, href)
 

@@ -55,15 +55,13 @@ def overall(report: Report) -> Verdict:
             f"On {plural(figures.labelled, 'labelled case')}, the accuracy of {tied[0]} is not "
             f"clearly above that of {words.listed(tied[1:], 3, 'or')}."
         )
-    extras = _against_guessing(report, top) or _quickest(report)
+    extras = _against_guessing(report) or _quickest(report)
     return Verdict(headline, f"{detail} {extras}".strip())
 
 
-def _against_guessing(report: Report, top: Score) -> str:
+def _against_guessing(report: Report) -> str:
     baseline = report.figures.baseline
-    if not baseline or not top.accuracy_interval or baseline.accuracy.value == 1:
-        return ""
-    if top.accuracy_interval[0] > (baseline.accuracy.value or 0):
+    if not baseline or report.figures.beats_guessing or baseline.accuracy.value == 1:
         return ""
     who = "None is" if len(report.figures.evaluators) > 1 else "It is not"
     return (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sitegen.errors import plural as plural
 from sitegen.scoring.stats import Interval, Share
 
 UNKNOWN = "unknown"
@@ -92,11 +93,6 @@ def times(ratio: float | None) -> str:
     if ratio is None:
         return UNKNOWN
     return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
-
-
-def plural(count: int, noun: str) -> str:
-    ending = "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{'' if count == 1 else ending}"
 
 
 def listed(items: Sequence[str], most: int = 5, last: str = "and") -> str:

@@ -51,6 +51,13 @@ class Figures:
     queue: Mask
 
     @property
+    def beats_guessing(self) -> bool:
+        """Whether some evaluator's whole interval is above always giving the commonest label."""
+        guess = self.baseline.accuracy.value if self.baseline else None
+        intervals = [score.accuracy_interval for score in self.evaluators.values()]
+        return any(interval[0] > (guess or 0) for interval in intervals if interval)
+
+    @property
     def ranked(self) -> list[Score]:
         """Most accurate first."""
         return [self.evaluators[id_] for id_ in self.standing.accuracy or self.evaluators]

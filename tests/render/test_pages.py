@@ -108,6 +108,8 @@ def test_the_shipped_site_says_what_it_is(sites):
         "Not recorded: Jev, Terra, Opus",
     ):
         assert phrase in text
+    # Evaluators that do no better than guessing are no reason to doubt a label.
+    assert "second look" not in text + sites("shipped").text("case/case-001.html")
 
 
 def two_graders(tmp_path, right_a, right_b, **settings):
