@@ -17,6 +17,8 @@ from sitegen.study.slugs import slug
 
 # Compressed bytes. A heavier case continues on further pages.
 _PAGE_BUDGET = 95_000
+# Each stylesheet that only some pages need, and the markup that calls for it.
+_STYLES = {"fields": 'class="fields"', "noul": 'class="odds noul"', "remarks": 'class="remark"'}
 _PLACES = ("evidence", "distributions", "passes")
 
 
@@ -95,7 +97,10 @@ class CasePages:
             ],
             legend=self._legend(frozenset(marks.kind(names, case.expected, a) for a in shown)),
             asked=self._asked,
-            has_confidence=self._tables.has_confidence,
+            tables=self._tables,
+            styles=[
+                name for name, sign in _STYLES.items() if any(sign in s.html for s in sections)
+            ],
             paths=paths,
             part=part,
             **{

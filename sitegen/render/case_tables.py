@@ -35,13 +35,13 @@ class CaseTables:
             for field, (heading, show) in _DETAILS.items()
             if any(getattr(answer, field) is not None for answer in report.study.answers)
         ]
-        self.has_confidence = any(field == "confidence" for field, _, _ in self._details)
         self._priced = any(score.usage.cost for score in report.figures.ranked)
-        self._headings = [heading for _, heading, _ in self._details] + ["Cost"] * self._priced
+        self.headings = [heading for _, heading, _ in self._details] + ["Cost"] * self._priced
+        self.columns = self._macros.pass_columns(self.headings)
         # A large site repeats these millions of times.
         self._cell = lru_cache(maxsize=50_000)(self._macros.probability)
         self._row_start = lru_cache(maxsize=50_000)(self._render_row_start)
-        self._head = lru_cache(maxsize=None)(self._render_head)
+        self._group = lru_cache(maxsize=None)(self._render_group)
 
     def distributions(self, run: Run, index: int) -> Iterator[Markup]:
         report, id_ = self._report, run.evaluator.id
@@ -98,10 +98,11 @@ class CaseTables:
         ]
 
     def passes(self, run: Run, index: int) -> Iterator[Markup]:
+        """Groups of rows, each under its evaluator's name."""
         expected = self._report.study.cases[index].expected
         costs = run.cost[index].tolist()
         rows: list[str] = []
-        size, continued = 0, False
+        size = 0
         for number, answer, cost in zip(run.passes, run.rows[index], costs, strict=True):
             values = [show(getattr(answer, field)) for field, _, show in self._details]
             if self._priced:
@@ -113,8 +114,8 @@ class CaseTables:
                 row += str(self._macros.remark(heading, text, len(values) + 1))
             rows.append(row)
             if (size := size + len(row)) > _CHARACTERS_A_TABLE or number == run.passes[-1]:
-                yield self._macros.passes(*self._head(run, continued), Markup("".join(rows)))
-                rows, size, continued = [], 0, True
+                yield Markup("".join([self._group(run), *rows]))
+                rows, size = [], 0
 
     def _render_row_start(
         self, run: Run, number: int, expected: str | None, given: str | None
@@ -123,10 +124,10 @@ class CaseTables:
         kind, label = marks.kind(names, expected, given), marks.label(names, given)
         return str(self._macros.pass_start(anchor, number, kind, label))
 
-    def _render_head(self, run: Run, continued: bool) -> tuple[str, Markup]:
+    def _render_group(self, run: Run) -> str:
         name = self._report.name[run.evaluator.id]
         basis = self._report.figures.evaluators[run.evaluator.id].usage.cost_basis
-        return name, self._macros.passes_head(name, run.evaluator, basis, self._headings, continued)
+        return str(self._macros.pass_group(name, run.evaluator, basis, len(self.headings) + 2))
 
 
 def _remarks(answer: Answer, run: Run) -> list[tuple[str, str]]:

@@ -83,7 +83,7 @@ def macros(template: str) -> Any:
 def style(*names: str) -> Markup:
     css = "".join((TEMPLATES / "css" / f"{name}.css").read_text("utf-8") for name in names)
     css = re.sub(r"/\*.*?\*/", "", css, flags=re.S)
-    return Markup(re.sub(r"\s*([{};,])\s*|(:) (?=[^\"])", r"\1\2", css).replace(";}", "}"))
+    return Markup(re.sub(r"\s*([{};,>])\s*|(:) (?!\")", r"\1\2", css).replace(";}", "}"))
 
 
 def script(name: str) -> str:
