@@ -70,7 +70,9 @@ class CasePages:
         given = [tuple(answer.answer for answer in run.rows[index]) for run in self._runs]
         total, right = sum(map(len, given)), int(report.grid.right_answers[index])
         label = names.full[case.expected] if case.expected is not None else None
-        if label is None:
+        if not total:
+            finding = "No answers yet"
+        elif label is None:
             finding = f"{words.plural(total, 'answer')}, awaiting a label"
         else:
             verb = "matches" if right == 1 else "match"

@@ -114,7 +114,7 @@ def second_look(report: Report) -> Note | None:
         text += f" Without {'it' if count == 1 else 'them'} the ranking {ranking}."
     if not report.figures.beats_guessing:
         title = f"{plural(count, 'label')} that every evaluator disputes"
-        text = "None of them is clearly better than guessing, so that says little about the labels."
+        text = "No evaluator is clearly better than guessing, so that says little about them."
     href = report.links.subset("second-look", "Labels worth a second look", look.cases)
     return Note("second-look", title, text, href)
 

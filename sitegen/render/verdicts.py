@@ -63,7 +63,7 @@ def _against_guessing(report: Report) -> str:
     baseline = report.figures.baseline
     if not baseline or report.figures.beats_guessing or baseline.accuracy.value == 1:
         return ""
-    who = "None is" if len(report.figures.evaluators) > 1 else "It is not"
+    who = "No evaluator is" if len(report.figures.evaluators) > 1 else "It is not"
     return (
         f"{who} clearly better than always answering “{report.names.full[baseline.label]}”, "
         f"which scores {percent(baseline.accuracy)}."

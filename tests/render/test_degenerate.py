@@ -49,6 +49,6 @@ def test_an_odd_study_builds_cleanly(tmp_path, seed):
     built = Built(odd_study(tmp_path / "study", random.Random(seed)), tmp_path / "site")
     sitegen.build(built.study, built.site)
     for path in built.site.rglob("*.html"):
-        assert not re.search(r"\b(nan|NaN|inf|Infinity)\b|None(?! is)", built.text(path)), path
+        assert not re.search(r"\b(nan|NaN|inf|Infinity|None)\b", built.text(path)), path
     for path in built.site.glob("charts/*.svg"):
         assert "NaN" not in path.read_text()

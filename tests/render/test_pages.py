@@ -28,7 +28,7 @@ def test_links_are_alive_and_nothing_comes_from_elsewhere(sites, name):
         assert "default-src 'none'" in page.select_one("[http-equiv]")["content"]
         assert page.title.text and page.find(property="og:description")["content"]
         assert all(heading.get("id") for heading in page.select("h2, figure.chart"))
-        assert not re.search(r"\b(nan|NaN|inf|Undefined)\b|None(?! is| of)", page.main.get_text())
+        assert not re.search(r"\b(nan|NaN|inf|Undefined|None)\b", page.main.get_text())
         for address in {tag.get("href") or tag["src"] for tag in page.select("[href], [src]")}:
             parts = urlsplit(address)
             if parts.scheme:
@@ -132,7 +132,11 @@ def two_graders(tmp_path, right_a, right_b, **settings):
         # Five wins from five give p = 0.0625, and six give 0.03125.
         (40, 35, "Too close to call."),
         (34, 40, "birch was right most often: 100% of answers, 15.0 points ahead of ash"),
-        (22, 20, "None is clearly better than always answering “Variety 0”, which scores 50.0%."),
+        (
+            22,
+            20,
+            "No evaluator is clearly better than always answering “Variety 0”, which scores 50.0%.",
+        ),
     ],
 )
 def test_a_winner_is_named_only_when_the_paired_test_supports_it(
