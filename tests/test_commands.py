@@ -1,6 +1,7 @@
 """The commands that start, check and preview a study, and the same steps from Python."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -137,3 +138,9 @@ def test_a_tag_for_every_case_is_refused(tmp_path):
     cases = [{"id": n, "expected": "fresh", "tags": {f"crate {n}": "yes"}} for n in range(101)]
     (problem,) = sitegen.check(make_study(tmp_path, cases)).problems
     assert problem.message == "the cases have 101 names of tags, and the limit is 100"
+
+
+def test_redirected_output_is_utf_8_in_any_locale(tmp_path):
+    line = [sys.executable, "-m", "sitegen", "score", shaped_study(tmp_path, cases=2)]
+    output = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+    assert "2 cases × 3 evaluators" in output.decode()

@@ -5,7 +5,9 @@ Commands import what they need when they run, which keeps `--help` quick.
 
 import atexit
 import gc
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -37,6 +39,10 @@ def main() -> None:
 
     STUDY is a study's folder, and defaults to `data`.
     """
+    # Messages hold dashes and users' text. A CI summary needs UTF-8 whatever the locale.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     # The matrices are small, and a pool of threads would only slow each start and fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Spares the interpreter a last search of the whole study for garbage.

@@ -18,7 +18,13 @@ from sitegen.study.slugs import slug
 # Compressed bytes. A heavier case continues on further pages.
 _PAGE_BUDGET = 95_000
 # Each stylesheet that only some pages need, and the markup that calls for it.
-_STYLES = {"fields": 'class="fields"', "noul": 'class="odds noul"', "remarks": 'class="remark"'}
+_STYLES = {
+    "fields": 'class="fields"',
+    "noul": 'class="odds noul"',
+    "remarks": 'class="remark"',
+    "invisible": "<mark ",
+    "wide": ">Pass 11<",
+}
 _PLACES = ("evidence", "distributions", "passes")
 
 

@@ -91,9 +91,21 @@ class CaseTables:
             remark = "chosen" if len(options) > 1 else marks.label(names, given)
             return str(self._cell(value, marks.kind(names, expected, given), remark))
 
+        # Saved probabilities sum to 1, which leaves nothing for an option that they omit.
+        absent = None if question.type == "noul" else 0.0
         passes = [(answer.answer, each) for answer, each in zip(answers, saved, strict=True)]
         return [
-            (option, Markup("".join([cell(option, a, each.get(option)) for a, each in passes])))
+            (
+                option,
+                Markup(
+                    "".join(
+                        [
+                            cell(option, a, each.get(option, absent if each else None))
+                            for a, each in passes
+                        ]
+                    )
+                ),
+            )
             for option in options
         ]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sitegen.render import highlights
 from sitegen.render.report import Note, Report
 from sitegen.render.words import listed, percent, plural
+from sitegen.study.slugs import slug
 
 
 def warnings(report: Report) -> Iterator[Note]:
@@ -19,11 +20,12 @@ def warnings(report: Report) -> Iterator[Note]:
     for score in report.figures.ranked:
         if score.gaps:
             verb = "is" if score.gaps == 1 else "are"
-            text = (
-                f"{score.gaps:,} of its {score.answers:,} answers {verb} missing, scored as wrong."
-            )
+            text = f"{score.gaps:,} of its {score.answers:,} answers {verb} missing. "
+            text += "On a labelled case, that counts as wrong."
             title = f"{report.name[score.id]} is incomplete."
-            yield Note("incomplete", title, text, links.cases(score.id, result="error"))
+            gaps = report.grid.runs[score.id].gap_cases
+            href = links.subset(f"gaps.{slug(score.id)}", "Missing answers", gaps, score.id)
+            yield Note("incomplete", title, text, href)
     best = findings.shortcuts.left_out
     if best and findings.shortcuts.any:
         rivalled = [
@@ -101,7 +103,7 @@ def _evaluators(report: Report) -> Iterator[Note]:
     if failing := [
         f"{name[s.id]} ({s.unanswered:,} of {s.answers:,})" for s in scores if s.unanswered
     ]:
-        text = f"Each counts as wrong: {listed(failing)}."
+        text = f"Each on a labelled case counts as wrong: {listed(failing)}."
         yield Note("errors", "Some requests got no answer.", text, links.cases(result="error"))
     for score in scores:
         if score.only_answer is not None:
@@ -110,7 +112,7 @@ def _evaluators(report: Report) -> Iterator[Note]:
     if once := [name[score.id] for score in scores if score.passes == 1]:
         yield Note("one-pass", "One pass only.", f"Steadiness is unknown for {listed(once)}.")
     if unpriced := [name[score.id] for score in scores if not score.usage.cost]:
-        text = f"No cost or list price is saved for {listed(unpriced)}. That does not mean free."
+        text = f"Nothing saved gives a cost for {listed(unpriced)}. That does not mean free."
         yield Note("cost", "Cost is unknown.", text)
     partial = [
         f"{name[s.id]} ({s.usage.cost.known:,} of {s.answers:,})"

@@ -43,9 +43,10 @@ def answer_tables(report: Report) -> Iterator[tuple[str, bytes]]:
     import pyarrow.csv
     import pyarrow.parquet
 
-    cases = {case.id: case for case in report.study.cases}
-    answers = [a for run in report.grid.runs.values() for row in run.rows for a in row if a.case]
-    of_case = [cases[answer.case] for answer in answers]
+    # Gaps get rows too, or this table would give a higher accuracy than the site.
+    runs = report.grid.runs.values()
+    answers = [answer for run in runs for row in run.rows for answer in row]
+    of_case = [case for run in runs for case in report.study.cases for _ in run.passes]
     columns: dict[str, tuple[str, list[Any]]] = {
         "case": ("string", [case.id for case in of_case]),
         "expected": ("string", [case.expected for case in of_case]),

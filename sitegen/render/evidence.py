@@ -74,7 +74,7 @@ def _text(caption: str, text: str) -> Iterator[Block]:
 
 
 def _code(span: dict[str, Any]) -> Iterator[Block]:
-    rest = {name: value for name, value in span.items() if name != "text"}
+    rest = {name: value for name, value in span.items() if name != "text" and value is not None}
     parts = [scalar(rest.pop(name)) for name in ("id", "path") if name in rest]
     line = rest.pop("start_line") if type(rest.get("start_line")) is int else None
     if line is not None:

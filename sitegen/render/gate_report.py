@@ -59,6 +59,8 @@ def _reasons(study: Study, gate: Gate) -> Iterator[str]:
             "The fall is within noise, since a real one needs both p of at most 0.05 and an "
             "interval under zero. Record more passes, or add cases, to see if it is real."
         )
+    if study.question.positive is None:
+        yield "The question names no positive outcome, so newly cleared cases were not checked."
     for run in (gate.candidate, gate.baseline):
         if not (run.evaluator.model or any(answer.model for row in run.rows for answer in row)):
             yield f"No version is stated for {run.evaluator.id}, so its pinning was not checked."

@@ -29,6 +29,8 @@ _LITERAL = re.compile(
     r".*string_(fragment|content|literal_content)|escape_sequence|regex|number|integer|float"
     r"|.*(int|integer|float|floating_point)_literal"
 )
+# Control characters, which vanish, and those that reorder the code around them.
+_INVISIBLE = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069]|\r(?!(</\w>)?\n)")
 
 
 def highlight(text: str, path: str) -> Markup:
@@ -41,8 +43,13 @@ def highlight(text: str, path: str) -> Markup:
             inside = value.replace("\n", f"</{element}>\n<{element}>")
             value = f"<{element}>{inside}</{element}>".replace(f"<{element}></{element}>", "")
         parts.append(value)
-    lines = "".join(parts).replace("\n", "\n</span><span>")
+    shown = _INVISIBLE.sub(_exposed, "".join(parts))
+    lines = shown.replace("\n", "\n</span><span>")
     return Markup(f"<span>{lines}</span>".removesuffix("<span></span>"))
+
+
+def _exposed(character: re.Match[str]) -> str:
+    return f'<mark title="U+{ord(character[0]):04X}">{character[0]}</mark>'
 
 
 @cache

@@ -13,7 +13,7 @@ _FEWEST_CASES = 3
 
 def highlights(report: Report) -> list[Note]:
     """At most one of each kind, taken from the evaluator that shows it most."""
-    scores = report.figures.ranked
+    scores = _answering(report)
     if not scores or not report.figures.labelled:
         return []
     by_mistake = max(
@@ -28,6 +28,11 @@ def highlights(report: Report) -> list[Note]:
         _most_confident(report),
     ]
     return [note for note in notes if note]
+
+
+def _answering(report: Report) -> list[Score]:
+    """An evaluator that only failed has cleared nothing and never wavered, which means nothing."""
+    return [score for score in report.figures.ranked if score.unanswered < score.answers]
 
 
 def _clears(report: Report) -> Note | None:
@@ -54,7 +59,7 @@ def _commonest_mistake(report: Report, score: Score) -> Note | None:
         return None
     return Note(
         "commonest-mistake",
-        f"{report.name[score.id]}’s commonest mistake",
+        f"{report.name[score.id]}’s commonest wrong answer",
         verdicts.commonest_mistake(report, score),
         report.links.cases(score.id, answer=score.commonest_mistake.answer, result="wrong"),
     )
@@ -81,7 +86,7 @@ def _weakest_label(report: Report) -> Note | None:
 
 
 def _steady(report: Report) -> Note | None:
-    repeated = [score for score in report.figures.ranked if score.unstable_cases is not None]
+    repeated = [score for score in _answering(report) if score.unstable_cases is not None]
     worst = max(
         repeated, key=lambda s: s.always_wrong_cases - (s.unstable_cases or 0), default=None
     )
@@ -137,9 +142,11 @@ def calibration(score: Score) -> str:
     if not (figures := score.probabilities) or not figures.bins:
         return "No probability was saved for a labelled case."
     stated, right = figures.mean_probability or 0, figures.right.value or 0
-    lean = "overconfident" if stated > right else "underconfident"
+    lean = f"{'over' if stated > right else 'under'}confident by {words.points(stated - right)}"
+    if abs(stated - right) < 0.0005:
+        lean = "as sure as it was right"
     return (
-        f"On average it was {lean} by {words.points(stated - right)}: it gave its chosen answer "
+        f"On average it was {lean}: it gave its chosen answer "
         f"{words.percent(stated)}, and was right {words.percent(right)} of the time."
     )
 

@@ -17,7 +17,7 @@ class Lists:
         self._title = f"All {words.plural(cases, 'case')}, hardest first"
         missed = int((grid.labelled & (grid.right_answers == 0)).sum())
         self._description = f"{verdicts.scale(self._report)}."
-        if grid.runs:
+        if grid.runs and grid.labelled.any():
             self._description += f" No answer was right on {words.plural(missed, 'case')}."
 
     def first_page(self, written: Iterable[str]) -> Files:

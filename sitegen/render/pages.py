@@ -100,7 +100,7 @@ def method(theme: Theme) -> Page:
     doubted = np.flatnonzero(look.cases)[:_LISTED_CASES].tolist() if look else []
     repeated = {id_ for group in report.findings.duplicates for id_ in group.ids}
     duplicated = np.array([case.id in repeated for case in cases])
-    first = next(iter(report.grid.runs.values()), None)
+    first = next((run for run in report.grid.runs.values() if run.answered.any()), None)
     return _page(
         theme,
         "method.html",

@@ -18,8 +18,13 @@ _STAGING = ".sitegen-staging"
 _LOCK = ".sitegen-lock"
 
 
+def _real(path: Path) -> Path:
+    """Unlike Path.resolve, leaves a loop of links for the file system to report."""
+    return Path(os.path.realpath(path))
+
+
 def require_apart(study: Path, out: Path) -> None:
-    study_path, out_path = study.resolve(), out.resolve()
+    study_path, out_path = _real(study), _real(out)
     if study_path.is_relative_to(out_path) or out_path.is_relative_to(study_path):
         raise SitegenError(f"{out} overlaps the study in {study}. Give --out a folder outside it.")
 
@@ -40,6 +45,7 @@ class Stage:
 @contextmanager
 def publishing(out: Path) -> Iterator[Stage]:
     """What is written to the stage replaces the site, unless the block fails."""
+    out = _real(out)
     names = {path.name for path in out.iterdir()} if out.exists() else set()
     # A first build that is under way, or was killed, has its lock and no manifest yet.
     if names - {_STAGING, _LOCK} and not (out / MANIFEST).is_file():
@@ -69,9 +75,13 @@ def _replace(staging: Path, out: Path) -> None:
     for folder in folders:
         if (out / folder).is_symlink() or (out / folder).is_file():
             raise SitegenError(f"{out / folder} must be a plain folder. Move it, and build again.")
-    for name in sorted(new - old):
+    for name in sorted(new | old):
         there = f"{out}/{name}"
-        if os.path.lexists(there) and not filecmp.cmp(there, staging / name, shallow=False):
+        if name in old:
+            theirs = os.path.isdir(there)  # noqa: PTH112
+        else:
+            theirs = os.path.lexists(there) and not filecmp.cmp(there, staging / name, False)
+        if theirs:
             raise SitegenError(f"{there} is not sitegen's to replace. Move it, and build again.")
     # Claim the new names first, so that the build after a kill can clear them up.
     _write_manifest(staging, out, old | new)

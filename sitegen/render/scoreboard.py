@@ -124,13 +124,14 @@ def _steadiness(report: Report, score: Score) -> Iterator[Cell]:
     if all(other.passes == 1 for other in figures.ranked):
         return
     if score.unstable_cases is None or score.unanswered == score.answers:
-        yield Cell("Cases unsteady", words.UNDEFINED, "no repeats")
+        yield Cell("Cases unsteady", words.UNDEFINED)
     else:
         href = links.cases(score.id, unstable=1) if score.unstable_cases else None
         yield Cell("Cases unsteady", f"{score.unstable_cases:,}", f"of {figures.cases:,}", href)
     wrong = score.always_wrong_cases
     href = links.cases(score.id, result="always-wrong") if wrong else None
-    yield Cell("Cases always wrong", f"{wrong:,}", f"of {figures.labelled:,}", href)
+    if figures.labelled:
+        yield Cell("Cases always wrong", f"{wrong:,}", f"of {figures.labelled:,}", href)
 
 
 def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
@@ -143,6 +144,8 @@ def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
                 words.clip(score.runner or "", 20),
                 words.CLOCKS[own] if own != clock else None,
             ]
+            if latency.known < score.answers:
+                basis.append(f"from {latency.known:,} of {score.answers:,}")
             yield Cell(heading, words.duration(latency.p50), ", ".join(filter(None, basis)), href)
         else:
             yield Cell(heading, words.UNKNOWN)

@@ -7,6 +7,11 @@ from sitegen.render.words import percent
 from sitegen.scoring.cascade import Rule, band
 from sitegen.scoring.switch import SwitchScore
 
+_DOUBTS = {
+    "untimed failures": "Its failures have no saved time, and may have been long waits.",
+    "unpaired passes": "It does better in the passes that both have than in its others.",
+}
+
 
 def threshold_label(report: Report, threshold: float) -> str:
     edges = band(report.question, threshold)
@@ -51,6 +56,8 @@ def brief(report: Report, switch: SwitchScore) -> Verdict:
         return Verdict(
             "Shown, in part." if rule.threshold else "Shown.", f"{reach}, and is {speed}."
         )
+    if switch.doubt:
+        return Verdict("Not shown.", _DOUBTS[switch.doubt])
     doubt = "These cases are too few to show that it would stay accurate and fast."
     return Verdict("Not shown at this sample size.", doubt)
 
@@ -67,7 +74,10 @@ def in_full(report: Report, switch: SwitchScore) -> Verdict:
     how = f"If {old} covers only its failures"
     if rule.threshold:
         how = f"If its {kept_answers(report, rule)} are kept and the rest go to {old}"
-    parts.append(f"{how}, accuracy is {percent(rule.accuracy)}, which meets the target.")
+    shared = ""
+    if {alone.passes, theirs.passes} != {len(switch.passes)}:
+        shared = f" over the {words.plural(len(switch.passes), 'pass')} that both have"
+    parts.append(f"{how}, accuracy is {percent(rule.accuracy)}{shared}, which meets the target.")
     if rule.speedup is not None:
         parts.append(
             f"That is {words.times(rule.speedup)} times {old}’s speed (mean time; "
@@ -90,6 +100,9 @@ def fine_print(report: Report, switch: SwitchScore) -> str:
         )
     if rule and rule.kept_abstentions:
         parts.append(f"{rule.kept_abstentions:,} of the {rule.kept:,} answers kept only abstain.")
+    if switch.untimed:
+        untimed = words.plural(switch.untimed, "answer")
+        parts.append(f"For {untimed} with no saved time, the evaluator’s mean stands in.")
     return " ".join(parts)
 
 

@@ -48,7 +48,7 @@ class Publication:
         for _, address in self.links:
             if not re.match(r"https?://|[\w.~-][\w./~#-]*$", address):
                 raise SitegenError(
-                    f"Write the link {quote(address)} as https://…, or as a path from the site."
+                    f"Write the link {quote(address)} as https://…, or as a path with no leading /."
                 )
 
 

@@ -90,18 +90,37 @@ class Cascade:
         return values[self.cases][:, [run.passes.index(number) for number in self.passes]]
 
     def _both(self, new: Floats, old: Floats) -> tuple[Floats, Floats] | None:
-        """An answer with no saved time or cost takes its evaluator's mean."""
+        """An answer with no saved time or cost takes its evaluator's mean, if most have one."""
         new, old = self.new(new), self.old(old)
-        new_mean, old_mean = mean(new), mean(old)
-        if new_mean is None or old_mean is None:
+        if max(np.isnan(new).mean(), np.isnan(old).mean()) > 0.5:
             return None
-        return np.nan_to_num(new, nan=new_mean), np.nan_to_num(old, nan=old_mean)
+        return np.nan_to_num(new, nan=mean(new) or 0), np.nan_to_num(old, nan=mean(old) or 0)
 
     @cached_property
     def times(self) -> tuple[Floats, Floats] | None:
         if self.clock is None:
             return None
-        return self._both(self.candidate.times[self.clock], self.incumbent.times[self.clock])
+        return self._both(self._waits(self.candidate), self._waits(self.incumbent))
+
+    def _waits(self, run: Run) -> Floats:
+        """A failure often has no model time, yet it was waited for."""
+        ms = run.times[self.clock or ""]
+        return np.where(np.isnan(ms) & ~run.answered, run.times.get("wall_ms", ms), ms)
+
+    @cached_property
+    def untimed(self) -> int:
+        """Paired answers, on either side, whose time was filled in."""
+        if self.times is None:
+            return 0
+        sides = self.new(self._waits(self.candidate)), self.old(self._waits(self.incumbent))
+        return sum(int(np.isnan(ms).sum()) for ms in sides)
+
+    @cached_property
+    def untimed_failures(self) -> int:
+        """The candidate's. Each may have been a long timeout."""
+        if self.times is None:
+            return 0
+        return int(self.new(np.isnan(self._waits(self.candidate)) & ~self.candidate.answered).sum())
 
     @cached_property
     def costs(self) -> tuple[Floats, Floats] | None:

@@ -102,8 +102,8 @@ def _quickest(scores: dict[str, Score], overall: Standing, clock: str | None) ->
         id_: latency.p50
         for id_ in overall.accuracy
         if (latency := scores[id_].usage.latency(clock))
-        # When most requests fail, the median is a wait for an error.
-        and 2 * scores[id_].unanswered < scores[id_].answers
+        # When most requests fail or have no time, the median is not a usual wait.
+        and 2 * scores[id_].unanswered < scores[id_].answers <= 2 * latency.known
     }
     if not overall.leaders or (top := overall.leaders[0]) not in medians:
         return None

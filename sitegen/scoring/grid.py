@@ -7,14 +7,13 @@ from operator import attrgetter
 import numpy as np
 
 from sitegen.scoring.stats import Floats, Ints, Mask, case_variances
-from sitegen.study.model import Answer, Study
+from sitegen.study.model import NOT_RECORDED, Answer, Study
 from sitegen.study.settings import Evaluator, Question
 
 # No answer, or no label.
 NONE = -1
 # More values than this make a tag a name for cases, not a way to group them.
 MOST_TAG_VALUES = 30
-_GAP = "No answer was recorded."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +41,10 @@ class Run:
     @cached_property
     def answered(self) -> Mask:
         return np.asarray(self.choice != NONE)
+
+    @cached_property
+    def gap_cases(self) -> Mask:
+        return np.array([not all(answer.case for answer in row) for row in self.rows])
 
     @cached_property
     def right(self) -> Mask:
@@ -177,7 +180,7 @@ class Grid:
         answers = self.study.answers_of[evaluator.id]
         saved = sorted({answer.pass_ for answer in answers})
         column = {number: index for index, number in enumerate(saved)}
-        blank = [Answer("", evaluator.id, number, error=_GAP) for number in saved]
+        blank = [Answer("", evaluator.id, number, error=NOT_RECORDED) for number in saved]
         rows = [blank.copy() for _ in position]
         for answer in answers:
             rows[position[answer.case]][column[answer.pass_]] = answer

@@ -109,7 +109,7 @@ def standing(grid: Grid, cases: Mask) -> Standing:
 
 def second_look(grid: Grid, overall: Standing) -> SecondLook | None:
     """One evaluator's mistakes are no evidence against a label, so this takes two."""
-    runs = list(grid.runs.values())
+    runs = [run for run in grid.runs.values() if run.answered.any()]
     if len(runs) < 2:
         return None
     shared = runs[0].majority
@@ -124,7 +124,7 @@ def second_look(grid: Grid, overall: Standing) -> SecondLook | None:
         cases=cases,
         unanimous=cases & steady,
         abstentions=int(grid.is_outcome(shared[cases], grid.question.abstain).sum()),
-        wrong_answers={run.evaluator.id: int((~run.right[cases]).sum()) for run in runs},
+        wrong_answers={id_: int((~run.right[cases]).sum()) for id_, run in grid.runs.items()},
         without=without,
         same_order=list(without.accuracy) == list(overall.accuracy),
         same_verdicts=[p.distinguishable for p in without.pairs]

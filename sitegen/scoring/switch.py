@@ -14,8 +14,11 @@ from sitegen.scoring.usage import ratio
 from sitegen.study.settings import Switch
 
 Verdict = Literal["shown", "not shown", "worse", "not worth it"]
+Doubt = Literal["untimed failures", "unpaired passes"]
 # The share of splits in which a cautious threshold must hold.
 MUST_HOLD = 0.8
+# How much better the candidate may do in its paired passes than in all of them.
+_FLATTERY = 0.01
 _MOST_OUTCOME_RULES = 12
 _QUEUE_STEP = 80
 
@@ -26,12 +29,15 @@ class SwitchScore:
     incumbent: str
     passes: list[int]
     verdict: Verdict
+    # Why a result that looks good is not shown.
+    doubt: Doubt | None
     target_accuracy: float
     min_speedup: float
     incumbent_accuracy: Share
     agreement: Share
     differing_cases: Mask
     clock: str | None
+    untimed: int
     # The incumbent's mean over the candidate's.
     speed_ratio: float | None
     cost_ratio: float | None
@@ -72,17 +78,21 @@ def score_switch(grid: Grid) -> SwitchScore | None:
     differing[cascade.cases] = ~same.all(axis=1)
     step = _queue_step(switch, with_margin or fastest) if cascade.has_certainty else 0
     target = switch.target_accuracy
+    verdict = _verdict(judge, decides, with_margin, cautious)
+    doubt = _doubt(cascade) if verdict == "shown" else None
     return SwitchScore(
         candidate=switch.candidate,
         incumbent=switch.incumbent,
         passes=cascade.passes,
-        verdict=_verdict(judge, decides, with_margin, cautious),
+        verdict="not shown" if doubt else verdict,
+        doubt=doubt,
         target_accuracy=max(0, old.count / old.of - DEFAULT_MARGIN) if target is None else target,
         min_speedup=switch.min_speedup,
         incumbent_accuracy=old,
         agreement=Share(int(same.sum()), cascade.answers),
         differing_cases=differing,
         clock=cascade.clock,
+        untimed=cascade.untimed,
         speed_ratio=ratio(*map(mean, cascade.times[::-1])) if cascade.times else None,
         cost_ratio=ratio(*map(mean, cascade.costs[::-1])) if cascade.costs else None,
         fastest_on_target=fastest,
@@ -110,6 +120,13 @@ def _verdict(judge: Judge, decides: Mask, margin: Rule | None, cautious: Trial |
         return "not worth it"
     held = cautious is not None and (cautious.met_both.value or 0) >= MUST_HOLD
     return "shown" if held and margin and margin.speedup is not None else "not shown"
+
+
+def _doubt(cascade: Cascade) -> Doubt | None:
+    right = cascade.candidate.right
+    if cascade.new(right).mean() > right[cascade.cases].mean() + _FLATTERY:
+        return "unpaired passes"
+    return "untimed failures" if cascade.untimed_failures else None
 
 
 def _queue_step(switch: Switch, best: Rule | None) -> int:

@@ -6,14 +6,14 @@ from typing import Any
 from sitegen.study.model import Evidence
 
 
+def _is_code(span: Any) -> bool:
+    return isinstance(span, dict) and isinstance(span.get("text"), str)
+
+
 def spans(evidence: Evidence) -> list[dict[str, Any]]:
-    """The spans of code. A `spans` field of another shape is an ordinary field."""
+    """The spans of code. Anything else under `spans` is an ordinary field."""
     found = evidence.get("spans") if isinstance(evidence, dict) else None
-    if isinstance(found, list) and all(
-        isinstance(span, dict) and isinstance(span.get("text"), str) for span in found
-    ):
-        return found
-    return []
+    return list(filter(_is_code, found)) if isinstance(found, list) else []
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -38,4 +38,7 @@ def without_spans(evidence: Evidence) -> dict[str, Any]:
     """An object's fields other than its code."""
     if not isinstance(evidence, dict):
         return {}
-    return {k: v for k, v in evidence.items() if k != "spans"} if spans(evidence) else evidence
+    if not spans(evidence):
+        return evidence
+    fields = evidence | {"spans": [span for span in evidence["spans"] if not _is_code(span)]}
+    return {name: value for name, value in fields.items() if name != "spans" or value}

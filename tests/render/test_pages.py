@@ -84,7 +84,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("index.html", "Nothing was wrongly cleared"),
         ("index.html", "Not worth it."),
         ("index.html", "310 of 345 wrong answers are “Insufficient context”"),
-        ("index.html", "No cost or list price is saved for Terra"),
+        ("index.html", "Nothing saved gives a cost for Terra"),
         ("method.html", "guards. 9 of the 10 cases with this are “Safe”"),
         ("method.html", "1 of the 25 cases with this is “Insufficient context”"),
         ("method.html", "99 for “Safe”, 46 for “Vulnerable” and 41 for"),

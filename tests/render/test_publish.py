@@ -171,3 +171,19 @@ def test_a_dead_chart_engine_leaves_the_last_site_and_the_next_build_starts_anot
     assert result.exit_code == 1 and "The chart engine stopped" in result.output
     assert files_in(out) == files_in(versions / "old-site")
     assert run("build", versions / "new", "--out", out).exit_code == 0
+
+
+def test_a_roundabout_path_or_a_loop_gets_no_further(versions, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    for target in ("nowhere/..", "loop"):
+        assert run("build", versions / "new", "--out", tmp_path / target).exit_code == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["loop", "notes.txt"]
+
+
+def test_a_folder_in_a_page_s_place_stops_the_build_before_any_change(versions, out):
+    (out / "index.html").unlink()
+    (out / "index.html").mkdir()
+    before = files_in(out)
+    assert "index.html is not sitegen's" in run("build", versions / "new", "--out", out).output
+    assert files_in(out) == before

@@ -32,7 +32,7 @@ TEXT = st.lists(PIECES | st.text(st.characters(exclude_categories=["Cs", "Cc"]))
 def test_highlighting_keeps_the_code(text, path):
     soup = BeautifulSoup(f"<pre>{highlight(text, path)}</pre>", "html.parser")
     assert soup.text == text
-    assert {tag.name for tag in soup.pre.find_all(True)} <= {"span", "b", "i", "u"}
+    assert {tag.name for tag in soup.pre.find_all(True)} <= {"span", "b", "i", "u", "mark"}
     assert all("\n" not in line.text[:-1] for line in soup.select("pre > span"))
 
 
@@ -102,3 +102,10 @@ def test_prose_has_no_raw_html_script_links_or_images():
 )
 def test_numbers_read_truly(show, value, text):
     assert show(value) == text
+
+
+def test_characters_that_hide_or_reorder_code_are_shown():
+    code = "a /*\u202e*/\rb // c\r\n"
+    soup = BeautifulSoup(f"<pre>{highlight(code, 'a.ts')}</pre>", "html.parser")
+    assert soup.text == code
+    assert [mark["title"] for mark in soup.select("mark")] == ["U+202E", "U+000D"]

@@ -127,8 +127,9 @@ def test_the_queue_holds_the_band_in_every_pass_labelled_or_not():
 
 def test_an_unknown_time_or_cost_takes_the_mean_not_zero():
     new, old = answers("ff--"), answers("ffff")
-    new[0] |= {"wall_ms": 10, "cost_usd": 0.001}
-    old[0] |= {"wall_ms": 100, "cost_usd": 0.01}
+    for index in (0, 1):
+        new[index] |= {"wall_ms": 10, "cost_usd": 0.001}
+        old[index] |= {"wall_ms": 100, "cost_usd": 0.01}
     switch = score(study(corpus("ffff"), {"new": new, "old": old}, switch=SWITCH))["switch"]
     (rule,) = switch["sweep"]
     assert (switch["clock"], switch["speed_ratio"], switch["cost_ratio"]) == ("wall_ms", 10, 10)
