@@ -87,6 +87,14 @@ def _run(recording: "Recording", keep_going: bool) -> None:
 
 
 def _report(recording: "Recording") -> None:
+    from sitegen.record.results import UNTRUSTED
+
+    if recording.withdrawn:
+        click.echo(
+            f"Moved this run's {plural(len(recording.withdrawn), 'row')} from results/ to "
+            f"{recording.folder / UNTRUSTED}: the program printed a line too many, "
+            "so answers may be on the wrong cases."
+        )
     saved = recording.saved
     errors = Counter(row.error for row in saved if row.error)
     click.echo(

@@ -13,12 +13,16 @@ class Stop(SitegenError):
     """Every request would fail in this way, so no row is saved for it."""
 
 
+class Surplus(Stop):
+    """A program printed more lines than it had requests, so answers may be on the wrong cases."""
+
+
 class Failure(Exception):
     """This request got no answer. `fields`, such as `raw` and token counts, go in its row."""
 
     def __init__(self, message: str, **fields: Any) -> None:
         super().__init__(message)
-        self.fields = fields
+        self.fields, self.at = fields, time.perf_counter()
 
 
 class Doubtful(Failure):
@@ -28,8 +32,8 @@ class Doubtful(Failure):
 class Transient(Doubtful):
     """Worth asking again, after at least `wait` seconds."""
 
-    def __init__(self, message: str, wait: float = 0) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, wait: float = 0, **fields: Any) -> None:
+        super().__init__(message, **fields)
         self.wait = wait
 
 
@@ -42,14 +46,22 @@ _OF_THE_CASE = re.compile(
     r"|content[ _](filter|policy|management)|invalid_prompt",
     re.I,
 )
-_KEY = re.compile(r"(invalid|incorrect|missing)[ _]api[ _]key|api key not valid|run /login", re.I)
-_CREDIT = re.compile(r"insufficient_quota|credit balance|usage limit", re.I)
-_SETTINGS = re.compile(
-    r"(unknown|invalid|unsupported)[ _](model|parameter|value)|invalid_json_schema"
-    r"|model\b.{0,80}(not[ _]found|not exist|not supported)|too many (options|criteria)"
-    r"|unknown option|unexpected argument",
+_KEY = re.compile(
+    r"(invalid|incorrect|missing)[ _]api[ _]key|api key not valid|run /login"
+    r"|(^|http |error code: )401\b",
     re.I,
 )
+_CREDIT = re.compile(r"insufficient_quota|credit balance|usage limit", re.I)
+_MODEL = (
+    r"(unknown|invalid|unsupported)[ _]model|model\b.{0,80}(not[ _]found|not exist|not supported)"
+)
+_SETTINGS = re.compile(
+    rf"{_MODEL}|(unknown|invalid|unsupported)[ _](parameter|value)|invalid_json_schema"
+    r"|too many (options|criteria)|unknown option|unexpected argument",
+    re.I,
+)
+# Narrower than _SETTINGS: in a program's own words, an "invalid value" may well be the case's.
+OF_THE_SET_UP = re.compile(f"{_KEY.pattern}|{_CREDIT.pattern}|{_MODEL}", re.I)
 
 
 def refusal(status: int | None, text: str, headers: Mapping[str, str] | None = None) -> Exception:

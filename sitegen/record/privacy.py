@@ -13,6 +13,20 @@ _MODEL_FILE = re.compile(r"^([/\\~.]|[A-Za-z]:[/\\])|\.gguf$")
 _SHORTEST_KEY = 6
 
 
+def _spellings(character: str) -> str:
+    """A pattern for it as it is, or escaped by JSON, repr or a URL, even several times over."""
+    if character.isascii() and character.isalnum():
+        return character
+    slashes = r"\\{1,8}"
+    data = character.encode(errors="surrogateescape")
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    short = re.escape(ascii(character)[1:-1].removeprefix("\\"))
+    coded = "".join(f"(?:%(?:25)*|{slashes}x){byte:02x}" for byte in data)
+    coded += "|" + "".join(f"{slashes}u{unit}" for unit in units)
+    plain = "[ +]" if character == " " else re.escape(character)
+    return f"(?:(?i:{coded})|{slashes}(?:{short}|{plain})|{plain})"
+
+
 class Privacy:
     def __init__(self, folder: Path, key_variable: str | None) -> None:
         # A program inherits the whole environment, and may echo any key in it.
@@ -21,12 +35,16 @@ class Privacy:
             for name, value in os.environ.items()
             if name == key_variable or _SECRET_NAME.search(name)
         }
-        self._keys = sorted((k for k in keys if len(k) >= _SHORTEST_KEY), key=len, reverse=True)
+        self._keys = [
+            re.compile("".join(map(_spellings, key)))
+            for key in sorted(keys, key=len, reverse=True)
+            if len(key) >= _SHORTEST_KEY
+        ]
         self._folder = str(folder.resolve()) + os.sep
 
     def without_keys(self, text: str) -> str:
         for key in self._keys:
-            text = text.replace(key, "[key]")
+            text = key.sub("[key]", text)
         return text
 
     def clean(self, answer: Answer) -> Answer:

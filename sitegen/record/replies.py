@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from sitegen.record.failures import Failure
 from sitegen.record.plan import Job
 from sitegen.record.privacy import Privacy
-from sitegen.study.cells import BadValue, fold
+from sitegen.study.cells import BadValue, Options, fold
 from sitegen.study.model import Answer, Study
 from sitegen.study.rows import AnswerParser
 from sitegen.study.tables import Row, Table
@@ -21,7 +21,7 @@ _MEASURES = ("model", "model_ms", "input_tokens", "cached_tokens", "output_token
 class RowMaker:
     def __init__(self, study: Study, evaluator: str, privacy: Privacy) -> None:
         self._privacy = privacy
-        self._hashes = study.input_hashes
+        self._hashes, self._options = study.input_hashes, Options(study.question)
         self._parse = AnswerParser(study.question, self._hashes, Table("reply", ()), evaluator)
 
     def __call__(self, job: Job, reply: Row | Failure, wall_ms: float | None) -> Answer:
@@ -38,12 +38,16 @@ class RowMaker:
             "input_sha256": self._hashes[job.case.id],
         }
         try:
-            return self._parse(0, fields | own)
+            answer = self._parse(0, fields | own)
+            # Only the evaluator's own. The loader derives the rest, at the threshold of its day.
+            given = {fold(name): value for name, value in fields.items()}.get("answer")
+            answer.answer = self._options.require(given, "answer")
+            return answer
         except BadValue as bad:
             said = {name: value for name, value in fields.items() if name not in _MEASURES}
-            raw = _raw(said)
+            raw, whole = _raw(said), _raw(fields)
             # The message quotes a value cut short, and half a key would escape redaction.
-            private = self._privacy.without_keys(raw) != raw
+            private = self._privacy.without_keys(whole) != whole
             why = "it holds a key" if private else bad.message
             row = own | {"error": f"invalid reply: {why}", "raw": raw}
         for name in fields.keys() & _MEASURES:

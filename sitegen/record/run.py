@@ -5,14 +5,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitegen.record import results
 from sitegen.record.adapters import adapter_for
 from sitegen.record.adapters.base import Adapter, Ask, Reply, elapsed_ms
-from sitegen.record.failures import Doubtful, Failure, Stop, Transient, Unreachable
+from sitegen.record.failures import Doubtful, Failure, Stop, Surplus, Transient, Unreachable
 from sitegen.record.plan import Job, choose, missing_jobs, recordable_study
 from sitegen.record.privacy import Privacy
 from sitegen.record.replies import RowMaker
@@ -35,6 +35,9 @@ class Recording:
     # Whether the evaluator is known to work: it has answered, now or before.
     proven: bool
     saved: list[Answer] = field(default_factory=list)
+    # Rows taken out of results/ again, since they may be on the wrong cases, and the reason.
+    withdrawn: list[Answer] = field(default_factory=list)
+    _surplus: Surplus | None = None
     # Doubtful failures, which wait until another case shows that the evaluator works.
     _held: list[tuple[Job, Answer, Doubtful]] = field(default_factory=list)
 
@@ -46,6 +49,8 @@ class Recording:
             self.adapter.require_ready()
             progress(0, len(self.jobs))
             asyncio.run(self._ask_all(progress, keep_going))
+            if self._surplus:
+                raise self._surplus
             firm = {job.case.id for job, _, why in self._held if not isinstance(why, Transient)}
             if len(firm) > 1 and not self.proven:
                 raise self._all_failing()
@@ -56,18 +61,24 @@ class Recording:
     async def _ask_all(self, progress: Callable[[int, int], None], keep_going: bool) -> None:
         queue = iter(self.jobs)
 
-        async def work() -> None:
-            async with self.adapter.connect() as ask:
-                for job in queue:
-                    self._settle(job, *await self._ask(ask, job), keep_going)
-                    progress(len(self.saved) + len(self._held), len(self.jobs))
+        async def work(ask: Ask) -> None:
+            for job in queue:
+                self._settle(job, *await self._ask(ask, job), keep_going)
+                progress(len(self.saved) + len(self._held), len(self.jobs))
 
         try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(min(self.adapter.concurrency, len(self.jobs))):
-                    workers.create_task(work())
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+            try:
+                # Outside the workers, so that one's failure cannot cancel another's last check.
+                async with AsyncExitStack() as stack, asyncio.TaskGroup() as workers:
+                    for _ in range(min(self.adapter.concurrency, len(self.jobs))):
+                        ask = await stack.enter_async_context(self.adapter.connect())
+                        workers.create_task(work(ask))
+            except ExceptionGroup as group:
+                raise (group.subgroup(Surplus) or group).exceptions[0] from None
+        except Surplus as surplus:
+            # Not left to `run`, which an interrupt would skip.
+            results.withdraw(self.folder, self.saved)
+            self._surplus, self.withdrawn, self.saved = surplus, self.saved, []
 
     async def _ask(self, ask: Ask, job: Job) -> tuple[Answer, Failure | None]:
         began = time.perf_counter()
@@ -80,7 +91,8 @@ class Recording:
                 if isinstance(failure, Unreachable) and (wait is None or not self.saved):
                     raise Stop(f"{failure}\nCheck base_url, and that the server is up.") from None
                 if wait is None or not isinstance(failure, Transient):
-                    return self.make_row(job, failure, None), failure
+                    wall_ms: float | None = round((failure.at - began) * 1000, 3)
+                    return self.make_row(job, failure, wall_ms), failure
                 await asyncio.sleep(min(max(wait, failure.wait), LONGEST_WAIT))
             else:
                 start_up = reply.start_up_ms
@@ -100,8 +112,8 @@ class Recording:
             raise self._all_failing()
 
     def _all_failing(self) -> Stop:
-        failure = self._held[-1][2]
-        output = f"\nIts output: {raw[:500]}" if (raw := failure.fields.get("raw")) else ""
+        _, row, failure = self._held[-1]
+        output = f"\nIts output: {row.raw}" if row.raw else ""
         return Stop(
             f"{len(self._held)} requests failed one after another, and were not saved. "
             f"Mend the cause, or save them as errors with --keep-going. The last:\n"
@@ -114,6 +126,7 @@ class Recording:
             self._save(job, row)
 
     def _save(self, job: Job, row: Answer) -> None:
+        row.file = job.file
         results.append(self.folder / job.file, row)
         self.saved.append(row)
 

@@ -93,7 +93,7 @@ def test_codex_gives_its_last_message_and_no_made_up_measure(ask):
 @pytest.mark.parametrize("adapter", ["claude", "codex"])
 @pytest.mark.parametrize(
     ("question", "output", "answer"),
-    [(NOUL, {"probability": 0.1}, "no"), (SCORE, {"answer": "soft"}, "soft")],
+    [(NOUL, {"probability": 0.1}, None), (SCORE, {"answer": "soft"}, "soft")],
 )
 def test_noul_and_score(ask, adapter, question, output, answer):
     events = {
@@ -101,7 +101,7 @@ def test_noul_and_score(ask, adapter, question, output, answer):
         "codex": [item("agent_message", json.dumps(output)), COMPLETED],
     }
     _, (row,), _ = ask(adapter, *events[adapter], question=question)
-    assert row["answer"] == answer
+    assert (row.get("answer"), row.get("probability")) == (answer, output.get("probability"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,17 @@ import sys
 
 import pytest
 
-from tests.record.standins import NOUL, SCORE, asked, frozen, grader, read_lines, record, rows
+from tests.record.standins import (
+    NOUL,
+    SCORE,
+    asked,
+    frozen,
+    grader,
+    loaded,
+    read_lines,
+    record,
+    rows,
+)
 from tests.support import QUESTION
 
 
@@ -51,7 +61,8 @@ def test_start_up_is_not_timed(tmp_path):
 def test_noul_and_score(tmp_path, question, reply, answer):
     folder = frozen(tmp_path, 1, question=question, **grader(tmp_path, f"say({reply})"))
     record(folder)
-    assert rows(folder)[0]["answer"] == answer
+    assert loaded(folder).answers[0].answer == answer
+    assert ("answer" in rows(folder)[0]) == ("answer" in reply)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +73,8 @@ def test_noul_and_score(tmp_path, question, reply, answer):
         ("say(answer='fresh', model_ms=float('inf'))", "model_ms", "fresh"),
         ("say(answer=['fresh'])", "not a single value", '{"answer":["fresh"]}'),
         ("say(error='no idea')", "no idea", ""),
-        ("print('Loading'); say(answer='mouldy')", "not a JSON answer", "Loading"),
-        ("say(level='info'); say(answer='mouldy')", "not a JSON answer", '{"level"'),
+        ("print('Loading')", "not a JSON answer", "Loading"),
+        ("say(level='info')", "not a JSON answer", '{"level"'),
         ("os.write(1, b'\\xff\\n')", "not a JSON answer", "\ufffd"),
         ("print('x' * 2**25)", "not a JSON answer", "(a line too long"),
         ("raise KeyError('pip')", "status 1 and no answer: KeyError: 'pip'", ""),
@@ -76,6 +87,7 @@ def test_one_bad_case_is_an_error_and_shifts_no_other_answer(tmp_path, fault, er
     first, bad, last = rows(folder)
     assert (first["rationale"], last["rationale"]) == ("pear 0", "pear 2")
     assert error in bad["error"]
+    assert bad["wall_ms"] > 0
     assert bad.get("raw", "").startswith(raw)
     assert bad.get("input_tokens") == (4 if "input_tokens" in fault else None)
 
@@ -86,11 +98,15 @@ def test_a_hung_program_is_started_again_then_saved_as_an_error(tmp_path):
     record(folder)
     assert [row.get("error") for row in rows(folder)] == ["timed out after 0.7 s", None]
     assert asked(tmp_path) == ["pear 0"] * 3 + ["pear 1"]
+    hung = rows(folder)[0]
+    # Lower bounds that the timeout sets: one attempt, and all three.
+    assert 690 <= hung["model_ms"] <= hung["wall_ms"] - 2 * 690
 
 
 @pytest.mark.parametrize("cases", [2, 20])
 @pytest.mark.parametrize(
-    ("start", "shown"), [("import absent", "No module named 'absent'"), ("print('Hi')", "Hi")]
+    ("start", "shown"),
+    [("import absent", "No module named 'absent'"), ("print('Hi'); sys.stdout = sys.stderr", "Hi")],
 )
 def test_a_program_that_never_works_saves_nothing(tmp_path, cases, start, shown):
     folder = frozen(tmp_path, cases, **grader(tmp_path, start=start))
@@ -114,6 +130,61 @@ def test_two_answers_to_one_request_stop_the_run(tmp_path):
     result = record(folder)
     assert (result.exit_code, rows(folder)) == (1, [])
     assert "answers no request" in result.output
+
+
+# Each answer waits for the next request, so that the extra line cannot be noticed sooner.
+BEHIND = "say(answer='fresh', rationale=last); last = evidence"
+LAST = "import atexit; last = 'extra'; atexit.register(lambda: say(answer='fresh', rationale=last))"
+
+
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_shifted_answers_are_moved_out_and_asked_again(tmp_path, concurrency):
+    old = [{"case": "id-0", "answer": "mouldy"}, {"case": "id-1", "error": "x"}]
+    settings = grader(tmp_path, BEHIND, LAST)
+    folder = frozen(tmp_path, 4, {"taster": old}, concurrency=concurrency, **settings)
+    result = record(folder, "--retry-errors")
+    assert (result.exit_code, rows(folder)) == (1, old)
+    assert f"3 rows from results/ to {folder / 'untrusted.jsonl'}" in result.output
+    assert len(read_lines(folder / "untrusted.jsonl")) == 3
+    grader(tmp_path)
+    assert "Saved 3 answers" in record(folder, "--retry-errors").output
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("print('Junk'); continue", 1),
+        ("say(error='invalid api key'); continue", 1),
+        ("os.kill(os.getppid(), 15); sys.stdin.read()", 130),
+    ],
+)
+def test_a_shift_is_found_when_a_process_ends_early(tmp_path, ending, status):
+    body = f"if evidence == 'pear 2': {ending}\n{BEHIND}"
+    folder = frozen(tmp_path, 4, **grader(tmp_path, body, LAST))
+    assert (record(folder).exit_code, rows(folder)) == (status, [])
+    assert [row["case"] for row in read_lines(folder / "untrusted.jsonl")] == ["id-0", "id-1"]
+
+
+def test_an_unset_key_starts_nothing(tmp_path):
+    result = record(frozen(tmp_path, api_key_env="ORCHARD", **grader(tmp_path)))
+    assert (result.exit_code, asked(tmp_path)) == (1, [])
+    assert "Set ORCHARD" in result.output
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"),
+    [
+        ("401 invalid api key", (1, 1, 0)),
+        ("HTTP 401", (1, 1, 0)),
+        ("insufficient_quota", (1, 1, 0)),
+        ("unknown model", (1, 1, 0)),
+        ("invalid value on line 401", (0, 2, 2)),
+    ],
+)
+def test_only_an_error_of_the_set_up_stops_at_once(tmp_path, error, outcome):
+    folder = frozen(tmp_path, **grader(tmp_path, f"say(error={error!r})"))
+    assert (record(folder).exit_code, len(asked(tmp_path)), len(rows(folder))) == outcome
 
 
 def test_a_noisy_program_does_not_block(tmp_path):

@@ -57,7 +57,7 @@ def test_request_and_row(study, server):
 @pytest.mark.parametrize(
     ("question", "content", "saved"),
     [
-        (NOUL, '{"probability": 0.8}', {"answer": "yes", "probability": 0.8}),
+        (NOUL, '{"probability": 0.8}', {"probability": 0.8}),
         (NOUL, '{"probability": 80}', {"raw": '{"probability":80}'}),
         (SCORE, '```json\n{"answer": "ripe", "cost_usd": 9}\n```', {"answer": "ripe"}),
         (SCORE, '{"answer": "purple"}', {"raw": "purple"}),
@@ -71,7 +71,7 @@ def test_replies(study, server, question, content, saved):
     record(folder)
     (row,) = rows(folder)
     assert {k: row[k] for k in ("answer", "probability", "raw", "cost_usd") if k in row} == saved
-    assert ("error" in row) == ("answer" not in saved)
+    assert ("error" in row) == (not saved.keys() & {"answer", "probability"})
     assert row["output_tokens"] == 7
 
 

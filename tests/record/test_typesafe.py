@@ -70,7 +70,7 @@ def test_a_noul(study, server):
     record(folder)
     sent = server.requests[0].body["questions"]["verdict"]
     assert sent == NOUL | {"criteria": {"true": "Soft", "false": "unripe"}}
-    assert (rows(folder)[0]["answer"], rows(folder)[0]["probability"]) == ("ripe", 0.93)
+    assert (rows(folder)[0].get("answer"), rows(folder)[0]["probability"]) == (None, 0.93)
 
 
 def test_a_score(study, server):
@@ -79,7 +79,7 @@ def test_a_score(study, server):
     record(folder)
     assert server.requests[0].body["questions"]["verdict"]["criteria"] == ["Hard", "ripe", "soft"]
     (row,) = rows(folder)
-    assert (row["answer"], row["score"]) == ("ripe", 0.7)
+    assert (row.get("answer"), row["score"]) == (None, 0.7)
     assert row["probabilities"] == {"green": 0.4, "ripe": 0.5, "soft": 0.1}
 
 

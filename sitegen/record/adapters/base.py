@@ -68,11 +68,13 @@ class Adapter(ABC):
 
     @asynccontextmanager
     async def deadline(self) -> AsyncIterator[None]:
+        began = time.perf_counter()
         try:
             async with asyncio.timeout(self.timeout):
                 yield
         except TimeoutError:
-            raise Transient(f"timed out after {self.timeout:g} s") from None
+            message = f"timed out after {self.timeout:g} s"
+            raise Transient(message, model_ms=elapsed_ms(began)) from None
 
 
 def elapsed_ms(since: float) -> float:
