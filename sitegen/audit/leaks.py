@@ -22,7 +22,8 @@ _LABEL_FIELD = re.compile(r"expected|label|answer|target|truth|gold|verdict", re
 def leaks(study: Study) -> Iterator[Problem]:
     labelled = [case for case in study.cases if case.expected is not None]
     yield from _path_leaks(study, labelled)
-    yield from _field_leaks(study, labelled)
+    firsts = (0, 1) if study.question.type == "score" else (0,)
+    yield from dict.fromkeys(p for first in firsts for p in _field_leaks(study, labelled, first))
 
 
 def _path_words(case: Case) -> list[str]:
@@ -78,8 +79,8 @@ def _path_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
             )
 
 
-def _field_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
-    """A field that spells its case's label nearly every time that it appears."""
+def _field_leaks(study: Study, cases: list[Case], first: int) -> Iterator[Problem]:
+    """A field that spells its case's label, or numbers it from `first`, nearly every time."""
     options, labels = Options(study.question), Counter(case.expected for case in cases)
     families: defaultdict[str, set[str | None]] = defaultdict(set)
     for option, outcome in study.question.outcome_of.items():
@@ -88,7 +89,7 @@ def _field_leaks(study: Study, cases: list[Case]) -> Iterator[Problem]:
     @cache
     def spelt_by(text: str) -> set[str | None]:
         """The options that this names, in any way that a label may be written, or by outcome."""
-        return {options.find(text), *families.get(fold(text), ())}
+        return {options.find(text) or options.level(text, first), *families.get(fold(text), ())}
 
     present: Counter[str] = Counter()
     # Each match, with the number of cases that its value would have matched.

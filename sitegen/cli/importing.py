@@ -167,6 +167,11 @@ def label(file: Path, study: Path) -> None:
         click.echo("No label changed.")
     elif not misplaced:
         click.echo("The label column is empty: nothing changed.")
+    if noted := [change.case for change in changes if change.note]:
+        click.echo(
+            f'The old note still stands as "Why this label" for {listed(noted, _SHOWN_CHANGES)}. '
+            "Edit or remove it in the corpus."
+        )
     if misplaced:
         click.echo(
             f"Not applied: for {listed(misplaced)}, current_label differs from the corpus and "

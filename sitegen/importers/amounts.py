@@ -7,11 +7,13 @@ from contextlib import suppress
 from statistics import fmean
 from typing import Any
 
-from sitegen.errors import SitegenError, quote
+from sitegen.errors import Problem, SitegenError, StudyError, quote
 from sitegen.importers.common import find_option, listed
 from sitegen.importers.request import Request
 from sitegen.importers.source import Source
-from sitegen.study.cells import BadValue, caseless, number
+from sitegen.study.cells import BadValue, caseless, is_no_then_yes, number
+from sitegen.study.load import score_shift
+from sitegen.study.settings import Question
 from sitegen.study.tables import Row, Table
 
 _DENIAL = re.compile(r" (no[nt]?|false|fail\w*|neg|negative|0) ")
@@ -29,6 +31,32 @@ def amount(value: Any, table: Table) -> float | None:
     with suppress(BadValue):  # reported with its line when the row is parsed
         return number(value, "", table.mark)
     return None
+
+
+def fit_scores(source: Source, question: Question) -> None:
+    """Scores are on the levels' own scale, if they have one, unless the answers show otherwise."""
+    names, scores = question.names, list(amounts(source, "score"))
+    if not scores:
+        return
+    first = int(names[0]) if re.fullmatch(r"-?[0-9]{1,9}", names[0]) else 0
+    answered = by_option(scores, names).items()
+    shift = score_shift([v - question.index[name] for name, values in answered for v in values])
+    own_scale = names == [str(first + step) for step in range(len(names))]
+    if source.ours or not own_scale or (shift is not None and abs(shift) < 0.25):
+        first = 0
+    last = first + len(names) - 1
+    scale = f"the scale from {first} for {quote(names[0])} to {last} for {quote(names[-1])}"
+    remedy = "put every score on that scale or, if it has more levels, give each with --option"
+    if problems := [
+        Problem(table.name, line, f"score is {value:g}, off {scale}", remedy)
+        for table in source.tables
+        for line, row in table.rows
+        if (value := amount(row.get("score"), table)) is not None and not first <= value <= last
+    ]:
+        raise StudyError(*problems)
+    source.notes.append(f"Read score on {scale}{'; saved it from 0' if first else ''}.")
+    for row, value in scores if first else ():
+        row["score"] = round(value - first, 12)
 
 
 def by_option(
@@ -67,8 +95,11 @@ def yes_then_no(source: Source, names: list[str], request: Request) -> list[str]
         clues = {names[0]: "--option"}
     elif source.ours and len(sides) == 2:
         clues = {list(sides)[1]: "the saved answers"}
+    elif source.ours and is_no_then_yes(names[::-1]):
+        clues = {names[0]: "the only order that a study allows"}
     else:
-        clues = _evidence(column, values, names) or _customs(column, values, names, request)
+        usual = None if source.ours else find_option("yes", names)
+        clues = _evidence(column, values, names) or _customs(column, values, names, request, usual)
     if len(clues) != 1:
         said = ", but ".join(f"{quote(name)} going by {why}" for name, why in clues.items())
         raise SitegenError(
@@ -76,6 +107,11 @@ def yes_then_no(source: Source, names: list[str], request: Request) -> list[str]
             f"{f'It is {said}' if said else 'Nothing here settles it'}. Name it with --option."
         )
     yes, no = sorted(names, key=lambda name: name not in clues)
+    if is_no_then_yes([yes, no]):
+        raise SitegenError(
+            f"{quote(column)} reads as the probability of {quote(yes)}, and a study needs that of "
+            f"{quote(no)}. Subtract each from 1 or, if they are that already, add --option {no}."
+        )
     if values:
         source.notes.append(f"Read {quote(column)} as the probability of {quote(yes)}.")
     if min(sides.get(yes, [1])) < 0.5 or max(sides.get(no, [0])) > 0.5:
@@ -110,12 +146,16 @@ def _evidence(column: str, values: list[tuple[Row, float]], names: list[str]) ->
 
 
 def _customs(
-    column: str, values: list[tuple[Row, float]], names: list[str], request: Request
+    column: str,
+    values: list[tuple[Row, float]],
+    names: list[str],
+    request: Request,
+    usual: str | None,
 ) -> dict[str, str]:
     """What a probability usually stands for. These count only if nothing speaks against them."""
     if _DENIAL.search(_words(column)):
         return {}
-    hints = [(find_option("yes", names), "custom")]
+    hints = [(usual, "custom")]
     hints += [(find_option(text, names), "--positive") for text in request.positive]
     if len(sides := by_option(values, names)) == 1:
         [(only, given)] = sides.items()

@@ -2,27 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers import report
-from sitegen.importers.amounts import amounts
+from sitegen.importers.amounts import amounts, fit_scores
 from sitegen.importers.common import Imported, column_flag, listed, same_option
 from sitegen.importers.private import public_error
 from sitegen.importers.question import infer_question, names_a_class
 from sitegen.importers.request import Request
-from sitegen.importers.source import CASE_COLUMNS, Source
+from sitegen.importers.source import CASE_COLUMNS, Source, text_of
 from sitegen.study.cells import BadValue, Options, caseless, fold, is_no_error, is_unknown
 from sitegen.study.config import validate_settings
 from sitegen.study.limits import MAX_EVALUATORS
 from sitegen.study.load import parse_cases, parsed, settle
-from sitegen.study.model import Answer, Case, Study
-from sitegen.study.redact import redact
+from sitegen.study.model import NOT_RECORDED, Answer, Case, Study
+from sitegen.study.redact import redact_output
 from sitegen.study.rows import AnswerParser
-from sitegen.study.settings import Question
+from sitegen.study.settings import Question, Settings
 from sitegen.study.tables import Row, Table
 
 NO_MATCH = "The output matched no option."
@@ -42,7 +42,7 @@ def assemble(source: Source, request: Request) -> Imported:
         "question": infer_question(source, labels, request),
         "switch": _switch(source, ids, request),
     }
-    study = Study(validate_settings(settings), [], method=source.method)
+    study = Study(_settings(source, settings), [], method=source.method, cases_file=corpus[0].name)
     study.cases = [c for table in corpus for c in _cases(study.question, table, problems)]
     if problems:
         raise StudyError(*problems)
@@ -62,12 +62,23 @@ def assemble(source: Source, request: Request) -> Imported:
             "numbers go in --column probability=NAME or --column score=NAME."
         )
     evaluators = [_evaluator(study, id_, source.names.get(id_)) for id_ in ids]
-    study = replace(study, settings=validate_settings({**settings, "evaluators": evaluators}))
+    study = replace(study, settings=_settings(source, {**settings, "evaluators": evaluators}))
     if dropped := len(rows) - len(study.answers):
         source.notes.append(
             f"Left out {plural(dropped, 'row')} that a later one repeats or retries."
         )
     return Imported(study, [*source.notes, *reader.notes(), *report.differences(source, study)])
+
+
+def _settings(source: Source, settings: dict[str, Any]) -> Settings:
+    """There is no study.toml yet in which to mend a fault."""
+    try:
+        return validate_settings(settings)
+    except StudyError as error:
+        name, remedy = source.tables[0].name, "check the labels, --type and --option"
+        raise StudyError(
+            *(Problem(name, None, p.message, remedy) for p in error.problems)
+        ) from None
 
 
 def _headline(name: str) -> str:
@@ -107,11 +118,11 @@ def _gather_cases(source: Source, problems: list[Problem]) -> list[Table]:
                 cases[row["case"]] = f"{table.name}:{line}", case
                 firsts.append((line, case))
             place, case = cases[row["case"]]
-            if field := _merge(case, row, varying):
+            if field := _merge(case, row, varying, caseless if table.delimited else str):
                 message = f"case {quote(case['id'])} has another {field} than at {place}"
                 remedy = f"give each case one {field}, and each different case its own id"
                 problems.append(Problem(table.name, line, message, remedy))
-        corpus.append(replace(table, rows=firsts))
+        corpus.append(replace(table, rows=firsts, options_declared="with --option"))
     if varying:
         source.notes.append(f"Left out tags that vary within a case: {listed(sorted(varying))}.")
         for _, case in cases.values():
@@ -119,7 +130,7 @@ def _gather_cases(source: Source, problems: list[Problem]) -> list[Table]:
     return corpus
 
 
-def _merge(case: Row, row: Row, varying: set[str]) -> str | None:
+def _merge(case: Row, row: Row, varying: set[str], spelt: Callable[[str], str]) -> str | None:
     """Fills the case from the row, and gives the field on which they disagree."""
     for field in CASE_COLUMNS:
         new, old = row.get(field), case.get(field)
@@ -127,7 +138,7 @@ def _merge(case: Row, row: Row, varying: set[str]) -> str | None:
             continue
         if field == "tags":
             for name, value in new.items():
-                if caseless(case[field].setdefault(name, value)) != caseless(value):
+                if spelt(case[field].setdefault(name, value)) != spelt(value):
                     varying.add(name)
         elif old is None or old == "" or (field == "expected" and not names_a_class(old)):
             case[field] = new
@@ -163,16 +174,8 @@ def _fit_amounts(source: Source, question: Question) -> None:
                 source.notes.append(f"Left out {field}, which needs --type {type_}.")
             for row in source.rows():
                 row.pop(field, None)
-    lowest = question.names[0]
-    if question.type != "score" or source.ours or not re.fullmatch(r"-?[1-9][0-9]?", lowest):
-        return
-    scores = list(amounts(source, "score"))
-    if scores and min(value for _, value in scores) >= int(lowest):
-        if question.names != [str(int(lowest) + step) for step in range(len(question.names))]:
-            return
-        source.notes.append(f"Read score on the labels' scale, from {lowest}; saved it from 0.")
-        for row, value in scores:
-            row["score"] = round(value - int(lowest), 12)
+    if question.type == "score":
+        fit_scores(source, question)
 
 
 class _Answers:
@@ -181,7 +184,8 @@ class _Answers:
     def __init__(self, source: Source, study: Study) -> None:
         self._source, self._question = source, study.question
         self._ids = {case.id for case in study.cases}
-        self._find = cache(Options(study.question).find)
+        self._options = Options(study.question)
+        self._find = cache(self._options.find)
         self.unmatched: Counter[str] = Counter()
         self._broken_distributions = 0
 
@@ -199,23 +203,33 @@ class _Answers:
                 self._broken_distributions += 1
                 return parser(line, row)
 
+        if self._source.ours:  # a download gives each gap a row
+            table = replace(
+                table, rows=[r for r in table.rows if r[1].get("error") != NOT_RECORDED]
+            )
         return parsed(table, parse, problems)
 
     def _settled(self, row: Row) -> Row:
         row = {k: v for k, v in row.items() if k not in CASE_COLUMNS and k != "passed"}
         output = row["answer"]
         chosen = row["answer"] = self._find(output) or self._find(output.strip(_WRAPPING))
+        numbers = self._options.is_level_number
+        if not chosen and not self._source.tool and numbers(output):
+            self._options.require(output, "answer")
         if saved := row.get("probabilities"):
-            row["probabilities"] = {k: v for k, v in saved.items() if self._find(k)}
+            row["probabilities"] = {k: v for k, v in saved.items() if self._find(k) or numbers(k)}
+        for field in () if self._source.ours else ("raw", "rationale"):
+            if row.get(field):
+                row[field] = redact_output(text_of(row[field]))
         error = row.pop("error", None)
         if not is_no_error(error) or (error and self._source.ours and not chosen):
             row["error"] = error if self._source.ours else public_error(error)
         if chosen:
             return row
         if names_a_class(output) or (self._source.tool and output.strip()):
-            row["raw"] = redact(output) if "Traceback (most recent" in output else output
+            row["raw"] = redact_output(output)
             if "error" not in row:
-                self.unmatched[output] += 1
+                self.unmatched[row["raw"]] += 1
                 row["error"] = NO_MATCH
         elif all(is_unknown(row.get(field)) for field in ("probability", "score")):
             row.setdefault("error", NO_OUTPUT if is_unknown(row.get("raw")) else NO_MATCH)

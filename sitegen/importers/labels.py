@@ -23,6 +23,7 @@ class Change:
     case: str
     old: str | None
     new: str
+    note: str | None
 
 
 def apply_labels(queue: Path, folder: Path) -> tuple[list[Change], list[str]]:
@@ -39,7 +40,9 @@ def apply_labels(queue: Path, folder: Path) -> tuple[list[Change], list[str]]:
     updated = replace(study, cases=cases)
     frozen = lock.lock_of(updated)
     _require_nothing_else_changed(updated, frozen, labels)
-    changes = [Change(c.id, c.expected, labels[c.id]) for c in study.cases if c.id in labels]
+    changes = [
+        Change(c.id, c.expected, labels[c.id], c.note) for c in study.cases if c.id in labels
+    ]
     by_line = {
         new.line or 0: labels[new.id]
         for old, new in zip(study.cases, cases, strict=True)

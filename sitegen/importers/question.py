@@ -43,6 +43,11 @@ def infer_question(source: Source, labels: list[str], request: Request) -> dict[
         names = yes_then_no(source, names, request)
     elif type_ == "score":
         names = _levels(source, names, answers, request)
+    elif not request.type and source.ours and len(names) <= _MOST_LEVELS:
+        source.notes.append(
+            "Read as a choice, because this download shows no order of the options. If the study "
+            "was a score, import with --type score, and --option for each level, lowest first."
+        )
     elif not request.type and 2 < len(names) <= _MOST_LEVELS and _whole_numbers(names):
         source.notes.append(
             "The options are whole numbers. If they are ordered levels, import with --type score, "
@@ -137,11 +142,10 @@ def _type(source: Source, names: list[str], answers: Counter[str]) -> QuestionTy
     chances = list(amounts(source, "probability")) if len(names) == 2 else []
     if chances and (source.ours or not answers or is_cut(by_option(chances, names))):
         return "noul"
-    if any(amounts(source, "score")):
-        if not answers or (source.ours and _saved_levels(source, names)):
-            return "score"
-        if source.ours:
-            source.notes.append("The levels' order is unknown: give it with --type score --option.")
+    if any(amounts(source, "score")) and (
+        not answers or (source.ours and _saved_levels(source, names))
+    ):
+        return "score"
     return "choice"
 
 

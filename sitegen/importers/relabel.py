@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from sitegen.study.cells import as_text, fold, guard
 from sitegen.study.delimited import Sheet
 from sitegen.study.rows import CASE_FIELDS
-from sitegen.study.tables import decode_json, decode_text, json_array, line_end
+from sitegen.study.tables import decode_json, decode_text, json_array, line_end, range_index
 
 # Longest first: UTF-32's little-endian mark begins with UTF-16's.
 _ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
@@ -92,6 +92,8 @@ def _parquet(data: bytes, labels: dict[int, str]) -> bytes:
     import pyarrow.parquet as pq
 
     table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+    for name, values in range_index(table.schema, table.num_rows).items():
+        table = table.append_column(name, pa.array(values))
     name = _column(table.column_names)
     saved = enumerate(table[name].to_pylist(), 1)
     column = pa.array([labels.get(n, as_text(value) or None) for n, value in saved], pa.string())

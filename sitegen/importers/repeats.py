@@ -7,7 +7,7 @@ from sitegen.errors import Problem, StudyError, quote
 from sitegen.importers.columns import LIKELY, Columns, getter
 from sitegen.importers.common import column_flag, listed
 from sitegen.importers.source import text_of
-from sitegen.study.cells import fold
+from sitegen.study.cells import NO, YES, fold, fold_option
 from sitegen.study.limits import MAX_EVALUATORS
 from sitegen.study.tables import Row
 
@@ -58,6 +58,19 @@ def _shared_values(name: str, repeats: list[list[Row]]) -> list[str]:
     few = len(values) <= min(MAX_EVALUATORS, sum(map(len, repeats)) / 2)
     named = _sounds_like("evaluator", name) or _sounds_like("pass", name)
     return values if few and (named or max(mixed) >= 0.75 * len(repeats)) else []
+
+
+def require_pass_numbers(rows: list[Row], columns: Columns, table: str) -> None:
+    """Elsewhere, a column called `pass` often says whether the answer was right."""
+    values = set(map(fold_option, {text_of(row.get("pass")) for row in rows})) - {""}
+    verdicts = values <= YES | NO and values not in (set(), {"0"}, {"1"})
+    if verdicts and len({(row["evaluator"], row["case"]) for row in rows}) == len(rows):
+        message = (
+            f"{quote(columns.of['pass'][0])} holds {listed(sorted(values))} and no case repeats, "
+            "so it seems to say which answers were right"
+        )
+        remedy = "rename or remove the column: here, a pass is one of an evaluator's repeats"
+        raise StudyError(Problem(table, None, message, remedy))
 
 
 def number_passes(rows: list[Row]) -> list[str]:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sitegen.errors import Problem, SitegenError, StudyError
+from sitegen.errors import Problem, SitegenError, StudyError, plural
 from sitegen.importers.assemble import assemble
 from sitegen.importers.columns import SECONDS, Columns, getter
 from sitegen.importers.common import Imported, listed
 from sitegen.importers.private import public_name
-from sitegen.importers.repeats import number_passes, require_told_apart
+from sitegen.importers.repeats import number_passes, require_pass_numbers, require_told_apart
 from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import Source, text_of
 from sitegen.study.cells import as_text, is_unknown, number
@@ -100,14 +100,18 @@ def import_table(
     notes: list[str] = []
     columns.match([row for _, row in saved], table.name, notes)
     require_told_apart(columns, [row for _, row in saved], table.name)
-    reader = _Rows(columns, table, stem)
+    if ours := columns.of.keys() >= _OURS:
+        table = replace(table, delimited=False)  # nobody typed it, so no space is a stray
+    reader = _Rows(columns, table)
     rows = [row for each in parsed(replace(table, rows=saved), reader, problems) for row in each]
     del saved
     if problems:
         raise StudyError(*problems)
-    ours = columns.of.keys() >= _OURS
     if not ours:
         rows = _without_footers(rows, notes)
+    _name_evaluators(rows, stem, table.name, notes)
+    if not ours:
+        require_pass_numbers([row for _, row in rows], columns, table.name)
         _without_paths([row for _, row in rows])
     if "pass" not in columns.of:
         notes += number_passes([row for _, row in rows])
@@ -121,8 +125,8 @@ def import_table(
 class _Rows:
     """Renames a row's fields. A row with several answer columns becomes several rows."""
 
-    def __init__(self, columns: Columns, table: Table, evaluator: str) -> None:
-        self._table, self._evaluator = table, evaluator
+    def __init__(self, columns: Columns, table: Table) -> None:
+        self._table = table
         # A hash covers the question's exact wording, which a table does not carry.
         getters = {
             field: [(name, getter(name)) for name in names]
@@ -141,9 +145,8 @@ class _Rows:
         row = {f: value for f, get in self._plain if (value := get(saved)) not in (None, "")}
         row["case"] = read_id(row.get("case"), "case", table)
         row["expected"] = as_text(row.get("expected"))
-        row["evaluator"] = read_id(
-            as_text(row.get("evaluator")) or self._evaluator, "evaluator", table
-        )
+        named = as_text(row.get("evaluator"))
+        row["evaluator"] = named.strip() and read_id(named, "evaluator", table)
         if "note" in row:
             row["note"] = text_of(row["note"])
         for seconds, field in SECONDS.items():
@@ -192,6 +195,18 @@ def _without_footers(rows: list[tuple[int, Row]], notes: list[str]) -> list[tupl
     if footers := [row["case"] for _, row in rows if row["case"] not in real]:
         notes.append(f"Left out rows with no label, evidence or answer: {listed(footers)}.")
     return [(line, row) for line, row in rows if row["case"] in real]
+
+
+def _name_evaluators(rows: list[tuple[int, Row]], stem: str, table: str, notes: list[str]) -> None:
+    named = sorted({row["evaluator"] for _, row in rows} - {""})
+    blank = [(line, row) for line, row in rows if not row["evaluator"]]
+    if blank and len(named) > 1:
+        message, remedy = "this row names no evaluator", f"fill in one of {listed(named)}"
+        raise StudyError(*(Problem(table, line, message, remedy) for line, _ in blank))
+    if blank and named:
+        notes.append(f"Gave {plural(len(blank), 'row')} with no evaluator to the only one named.")
+    for _, row in blank:
+        row["evaluator"] = named[0] if named else stem
 
 
 def _without_paths(rows: list[Row]) -> None:

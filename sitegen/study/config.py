@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import settings
+from sitegen.study.cells import is_no_then_yes
 from sitegen.study.limits import MAX_DEPTH
 from sitegen.study.settings import FORMAT, Settings
 
@@ -52,9 +53,15 @@ def parse_settings(text: str) -> Settings:
 
 def validate_settings(data: Any, text: str = "") -> Settings:
     try:
-        return Settings.model_validate(data)
+        valid = Settings.model_validate(data)
     except ValidationError as error:
         raise StudyError(*(_problem(detail, text) for detail in error.errors())) from None
+    if valid.question.type == "noul" and is_no_then_yes(valid.question.names):
+        no, yes = map(quote, valid.question.names)
+        message = f"{no} comes before {yes}, so each probability would be read as that of {no}"
+        line = _line_of(text, ("question", "options"))
+        raise StudyError(Problem(NAME, line, message, f"list {yes} first, and freeze again"))
+    return valid
 
 
 def _problem(detail: ErrorDetails, text: str) -> Problem:

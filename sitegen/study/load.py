@@ -1,12 +1,14 @@
 """Reads a study folder, gathering every problem on the way."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import median
 from typing import TypeVar
 
-from sitegen.errors import Problem, StudyError, quote
+from sitegen.errors import Problem, StudyError, plural, quote
 from sitegen.study import config, lock
 from sitegen.study.cells import BadValue, as_text, caseless, fold
 from sitegen.study.limits import MAX_ANSWERS, MAX_CASES
@@ -17,7 +19,8 @@ from sitegen.study.settings import Question
 from sitegen.study.tables import SUFFIXES, Row, Table, decode_text, read_bytes, read_table
 
 T = TypeVar("T")
-_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+_ENOUGH_SCORES = 3
+_LITTER = re.compile(r"^(\.|~\$)|~$|^(thumbs\.db|desktop\.ini)$", re.I)
 
 
 @collector_paused()
@@ -65,7 +68,9 @@ def _gathered(problems: list[Problem]) -> Iterator[None]:
 
 
 def corpus_path(folder: Path) -> Path:
-    found = [p for p in _tables_in(folder) if p.stem.lower() == "cases"]
+    found = [
+        p for p in _visible_in(folder) if p.stem.lower() == "cases" and p.suffix.lower() in SUFFIXES
+    ]
     if not found:
         remedy = "add cases.jsonl, cases.csv or cases.parquet beside study.toml"
         raise StudyError(Problem("cases.jsonl", None, "the study has no corpus", remedy))
@@ -101,7 +106,8 @@ def parse_cases(
             raise StudyError(Problem(table.name, case.line, message, "split it, or take a sample"))
     if not cases and len(problems) == before:
         problems.append(Problem(table.name, 1, "the corpus has no cases", "add at least one"))
-    _respell_tags(list(cases.values()))
+    if table.delimited:  # where people type them; a program means both `mW` and `MW`
+        _respell_tags(list(cases.values()))
     return list(cases.values())
 
 
@@ -146,7 +152,30 @@ def settle(study: Study, rows: Iterable[Answer], problems: list[Problem]) -> lis
                 f"pass {row.pass_}, at {earlier.file}:{earlier.line}"
             )
             problems.append(row.problem(message, "remove one, or give each repeat its own pass"))
+    if study.question.type == "score":
+        problems.extend(_shifted_scores(study.question, kept.values()))
     return list(kept.values())
+
+
+def score_shift(gaps: list[float]) -> float | None:
+    """How far scores usually lie from their answers' levels, if there are enough to tell."""
+    return median(gaps) if len(gaps) >= _ENOUGH_SCORES else None
+
+
+def _shifted_scores(question: Question, answers: Iterable[Answer]) -> Iterator[Problem]:
+    scored: dict[tuple[str, str], list[tuple[float, Answer]]] = {}
+    for row in answers:
+        if row.answer and row.score is not None:
+            gap = row.score - question.index[row.answer]
+            scored.setdefault((row.file, row.evaluator), []).append((gap, row))
+    for (_, id_), rows in scored.items():
+        shift = score_shift([gap for gap, _ in rows]) or 0
+        if abs(shift) >= 0.75:
+            yield next(row for gap, row in rows if gap / shift > 0.5).problem(
+                f"the scores of {quote(id_)} lie about {plural(round(abs(shift)), 'level')} "
+                f"{'above' if shift > 0 else 'below'} its answers",
+                f"count scores from 0, which is {quote(question.names[0])}",
+            )
 
 
 def parsed(table: Table, parse: Callable[[int, Row], T], problems: list[Problem]) -> Iterator[T]:
@@ -160,20 +189,21 @@ def parsed(table: Table, parse: Callable[[int, Row], T], problems: list[Problem]
 def _result_rows(
     folder: Path, question: Question, case_ids: set[str], problems: list[Problem]
 ) -> Iterator[Answer]:
-    for path in _tables_in(folder / "results", SUFFIXES + _SPREADSHEETS):
+    for path in _visible_in(folder / "results"):
         name = f"results/{path.name}"
+        if path.is_dir() or path.suffix.lower() not in SUFFIXES:
+            if path.suffix.lower() != ".md" and (_visible_in(path) or not path.is_dir()):
+                remedy = "save answers as CSV, JSONL or Parquet in results/ itself, or move it out"
+                problems.append(Problem(name, None, "no answers can be read from this", remedy))
+            continue
         with _gathered(problems):
             table = read_table(inside(folder, path), name, ANSWER_FIELDS, problems)
             yield from parse_answers(question, case_ids, table, path.stem, problems)
 
 
-def _tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
-    # Editors and macOS leave lock and resource files under the same suffixes.
-    return sorted(
-        path
-        for path in folder.glob("*")
-        if path.suffix.lower() in suffixes and not path.name.startswith((".", "~$"))
-    )
+def _visible_in(folder: Path) -> list[Path]:
+    # Editors and file managers leave locks, backups and resource files.
+    return sorted(path for path in folder.glob("*") if not _LITTER.search(path.name))
 
 
 def inside(folder: Path, path: Path) -> Path:

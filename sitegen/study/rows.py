@@ -121,7 +121,7 @@ def _evidence(value: Any, table: Table) -> Evidence:
 
 class CaseParser:
     def __init__(self, question: Question, table: Table) -> None:
-        self._options, self._table = Options(question), table
+        self._options, self._table = Options(question, table.options_declared), table
         self._pick = _picker(CASE_FIELDS, "tags", self._tag_name)
 
     @staticmethod
@@ -163,6 +163,8 @@ class AnswerParser:
 
     def _option_of_column(self, column: str) -> str | None:
         match = PROBABILITY_COLUMN.fullmatch(column)
+        if match and self._options.is_level_number(match[1]):
+            return match[1]
         return self._options.find(match[1]) if match else None
 
     def __call__(self, line: int, row: Row) -> Answer:
@@ -227,7 +229,13 @@ class AnswerParser:
         if saved is None:
             return
         if not self._names.issuperset(saved):
-            named = {self._options.require(k, "a probability's name"): v for k, v in saved.items()}
+            options = self._options
+            # With a 0 among them, numbers cannot count from 1.
+            named = {
+                ("0" in saved and options.level(key, 0))
+                or options.require(key, "a probability's name"): value
+                for key, value in saved.items()
+            }
             if None in named or len(named) < len(saved):
                 raise BadValue("probabilities do not name each option once", "mend their names")
             answer.probabilities = {str(name): value for name, value in named.items()}

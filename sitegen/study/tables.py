@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from sitegen.errors import Problem, StudyError, quote
+from sitegen.study.cells import fold
 from sitegen.study.delimited import Sheet
 from sitegen.study.limits import MAX_ANSWERS, MAX_FILE_BYTES
 
@@ -36,6 +37,8 @@ class Table:
     flat: bool = False
     # The file's decimal mark, given a value that has two readings.
     mark: Callable[[str], str | None] = _point
+    # Where its owner would add an option.
+    options_declared: str = "in study.toml"
 
 
 def read_table(path: Path, name: str, wanted: Collection[str], problems: list[Problem]) -> Table:
@@ -79,11 +82,12 @@ def arrow_table(source: Any, name: str) -> Table:
     import pyarrow as pa
 
     try:
-        batches = pa.table(source).to_batches()
+        table = pa.table(source)
+        index = range_index(table.schema, table.num_rows)
     except (pa.ArrowException, TypeError, ValueError) as error:
         remedy = "pass an Arrow table or a data frame with one type in each column"
         raise StudyError(Problem(name, None, f"this is not a table ({error})", remedy)) from None
-    return Table(name, _batch_rows(batches, name), flat=True)
+    return Table(name, _batch_rows(table.to_batches(), index, name), flat=True)
 
 
 def read_bytes(path: Path, name: str) -> bytes:
@@ -196,30 +200,64 @@ def _parquet_rows(data: bytes, name: str) -> Iterator[tuple[int, Row]]:
             raise too_large(name)
         # A dictionary can repeat its largest value in every row of a batch.
         rows = min(1024, MAX_FILE_BYTES // max([1, *sizes]) or 1)
-        yield from _batch_rows(file.iter_batches(batch_size=rows, use_threads=False), name)
+        index = range_index(file.schema_arrow, file.metadata.num_rows)
+        yield from _batch_rows(file.iter_batches(batch_size=rows, use_threads=False), index, name)
     except (pa.ArrowException, OSError, ValueError) as error:
         message = f"this is not a readable Parquet file ({error})"
         raise StudyError(Problem(name, None, message, "export it again")) from None
 
 
-def _batch_rows(batches: Iterable[Any], name: str) -> Iterator[tuple[int, Row]]:
+def range_index(schema: Any, rows: int) -> dict[str, range]:
+    """pandas saves a named index of evenly spaced numbers as a note, and any other as a column."""
+    match schema.pandas_metadata or {}:
+        case {
+            "index_columns": [{"name": str(name), "start": int(a), "stop": int(b), "step": int(c)}]
+        }:
+            # A table that was filtered since keeps the note, which then fits no row.
+            if name not in schema.names and len(values := range(a, b, c)[: rows + 1]) == rows:
+                return {name: values}
+    return {}
+
+
+def _batch_rows(
+    batches: Iterable[Any], index: dict[str, range], name: str
+) -> Iterator[tuple[int, Row]]:
     number = size = 0
     for batch in batches:
         if (size := size + batch.nbytes) > MAX_FILE_BYTES:
             raise too_large(name)
-        names = batch.schema.names
+        names = [*batch.schema.names, *index]
         try:
-            columns = [_values(column) for column in batch.columns]
+            columns = list(map(_values, batch.columns, names))
         except (KeyError, ValueError, OverflowError, RecursionError) as error:
             message = f"a value in this row or a later one cannot be read ({error})"
             raise StudyError(Problem(name, number + 1, message, "export it again")) from None
+        columns += [list(each[number : number + len(batch)]) for each in index.values()]
         for values in zip(*columns, strict=True):
             number += 1
             if values.count(None) < len(values):
                 yield number, dict(zip(names, values, strict=True))
 
 
-def _values(column: Any) -> list[Any]:
+def _float32_as(new: Any, type_: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_struct(type_):
+        return pa.struct([field.with_type(_float32_as(new, field.type)) for field in type_])
+    if pa.types.is_map(type_):
+        return pa.map_(
+            type_.key_field, type_.item_field.with_type(_float32_as(new, type_.item_type))
+        )
+    return new if type_ == pa.float32() else type_
+
+
+def _values(column: Any, name: str) -> list[Any]:
+    import pyarrow as pa
+
+    # Widened directly, a float32's 0.7 is 0.69999999. Evidence stays as it was hashed.
+    wide = _float32_as(pa.float64(), column.type)
+    if wide != column.type and fold(name) != "evidence":
+        column = column.cast(_float32_as(pa.string(), column.type)).cast(wide)
     if column.type.num_fields:
         return [_without_padding(value) for value in column.to_pylist(maps_as_pydicts="strict")]
     return list(column.to_pylist())

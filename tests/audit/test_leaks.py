@@ -143,3 +143,12 @@ def test_a_label_in_any_spelling_that_a_corpus_may_use(question, spellings):
 )
 def test_fields_that_give_nothing_away(letters, evidence):
     assert problems(with_evidence(corpus(letters), evidence)) == []
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_field_that_numbers_the_level_leaks(first):
+    levels = ["poor", "fair", "good"]
+    cases = [{"id": str(n), "expected": levels[n % 3]} for n in range(30)]
+    question = {"type": "score", "options": [{"name": name} for name in levels]}
+    [found] = problems(with_evidence(cases, lambda n, _: {"stars": n % 3 + first}), question)
+    assert "'stars' holds the expected label in 30 of the 30" in found

@@ -122,3 +122,16 @@ def test_zeros_that_a_spreadsheet_dropped(tmp_path):
     assert labels(loaded(study))["007"] == "mouldy"
     study = frozen(tmp_path / "t", data=JSONL.replace('"b"', '"7"').encode())
     assert "could be '7' or '007'" in label(study, "7;mouldy").output
+
+
+def test_a_note_that_explained_the_old_label_is_pointed_out(tmp_path):
+    cases = [{"id": id_, "expected": "fresh", "note": "Firm."} for id_ in "ab"]
+    output = label(make_study(tmp_path / "s", cases), "a;mouldy;;", "b;fresh;;").output
+    assert """still stands as "Why this label" for 'a'.""" in output
+
+
+def test_a_number_is_no_label_for_named_levels(tmp_path):
+    question = {"type": "score", "options": [{"name": "poor"}, {"name": "fair"}]}
+    study = make_study(tmp_path / "s", [{"id": "a", "expected": None}], None, question)
+    assert "'fair' counting from 0 and 'poor' from 1" in label(study, "a;1;;").output
+    assert labels(loaded(study)) == {"a": None}

@@ -79,3 +79,30 @@ def test_the_queue_brings_labels_back(built, tmp_path):
         csv.writer(file).writerows([header, *([row[0], name, *row[2:]] for row in rows)])
     assert run("label", tmp_path / "queue.csv", tmp_path / "s").exit_code == 0
     assert labels(loaded(tmp_path / "s"))["007"] == name
+
+
+@pytest.mark.parametrize(
+    ("question", "row", "said"),
+    [
+        (
+            {"type": "noul", "options": [{"name": "fail"}, {"name": "pass"}]},
+            {"probability": 0.1},
+            "Yes, then no: 'fail', 'pass'",
+        ),
+        ({"type": "noul", "threshold": 0.8}, {"probability": 0.7}, "Yes, then no: 'yes', 'no'"),
+        (QUESTIONS["score"], {"answer": "good"}, "If the study was a score"),
+    ],
+)
+def test_gaps_and_one_sided_answers_come_back(tmp_path, question, row, said):
+    names = [option["name"] for option in question.get("options", ())] or ["yes", "no"]
+    cases = [{"id": id_, "expected": names[n % 2]} for n, id_ in enumerate(["7", " 7", "gap"])]
+    results = {"owl": [{"case": id_, **row} for id_ in ("7", " 7")]}
+    make_study(
+        tmp_path / "s", cases, results, question, evaluators=[{"id": "owl", "incomplete": True}]
+    )
+    assert run("build", tmp_path / "s", "--out", tmp_path / "site").exit_code == 0
+    before = loaded(tmp_path / "s")
+    for name in ("answers.csv", "answers.parquet"):
+        after, output = imported("table", tmp_path / "site/data" / name, tmp_path / name)
+        assert (keyed(after), labels(after)) == (keyed(before), labels(before))
+        assert after.evaluators["owl"].incomplete and said in output

@@ -280,3 +280,61 @@ def test_from_a_table_in_memory(make):
     assert answers(study) == {("results", "1", 1): "true", ("results", "2", 1): None}
     with pytest.raises(SitegenError, match="not a table"):
         from_table(7)
+
+
+NAMED = ["--type=score", "--option=poor", "--option=fair", "--option=good"]
+RATINGS = "case,expected,score | a,1,1.1 | b,5,4 | c,1,"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        ("id,expected,answer | a,poor,1", NAMED, ":2: answer is '1', which is 'fair' counting"),
+        ("id,expected,answer | a,ace,poor", NAMED, "add the option with --option"),
+        ("id,expected,answer | a,1,1 | b,2,2", ["--type=score", "--option=1"], "2 to 10"),
+        (RATINGS + "0.9", [], ":4: score is 0.9, off the scale from 1 for '1' to 5 for '5'"),
+        (RATINGS + "5.5", [], ":4: score is 5.5, off the scale"),
+        ("id,expected,probability | a,no,.9 | b,yes,.1", ["--option=no"], "Subtract each from 1"),
+        ("id,expected,answer,pass | 1,a,a,1 | 2,b,a,0", [], "which answers were right"),
+        ("id,expected,answer,pass | 1,a,a,True | 2,b,b,True", [], "which answers were right"),
+        ("id,expected,answer,model | 1,a,a,o | 1,a,a,w | 2,b,b,", [], ":4: this row names no"),
+        (
+            'id,expected,answer,evidence | 1,a,a,{"label":"a"} | 2,b,b,{"label":"b"}',
+            [],
+            "ripe_fruit.csv:2: evidence field 'label'",
+        ),
+    ],
+)
+def test_a_doubtful_reading_stops_and_cites_only_what_exists(table, text, flags, message):
+    said = table(text, *flags, action=refused)
+    assert message in said and "study.toml" not in said and "cases.jsonl" not in said
+
+
+def test_answers_can_show_that_scores_count_from_zero(table):
+    text = "case,expected,answer,score | a,1,2,1.1 | b,5,3,2 | c,2,5,3.9"
+    study, output = table(text, "--type=score")
+    assert [a.score for a in study.answers] == [1.1, 2, 3.9]
+    assert "the scale from 0 for '1' to 4 for '5'" in output
+
+
+def test_a_row_with_no_model_goes_to_the_only_one(table):
+    study, _ = table("case,expected,answer,model,error | 1,a,a,owl, | 2,b,,,timeout")
+    assert answers(study, "error") == {("owl", "1", 1): None, ("owl", "2", 1): "timeout"}
+
+
+def test_output_loses_keys_and_tracebacks(table):
+    trace = 'Ripe.\nTraceback (most recent call last):\n  File ""/home/pat/g.py""\nOSError: /a/b'
+    study, output = table(
+        f'case,expected,answer,rationale | 1,a,a,"{trace}" | 2,b,bad sk-madeup1234567890,See /a/b'
+    )
+    assert [(a.raw, a.rationale) for a in study.answers] == [
+        (None, "Ripe.\nOSError: [path]"),
+        ("bad [key]", "See /a/b"),
+    ]
+    assert "madeup" not in output
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(1, 3), pd.Index(["1", "2"])])
+def test_a_frames_named_index_is_a_column(index):
+    frame = pd.DataFrame({"expected": ["a", "b"], "answer": ["a", "a"]}, index.rename("case"))
+    assert labels(from_table(frame)) == {"1": "a", "2": "b"}
