@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -54,9 +55,8 @@ class Painter:
             ) from None
 
     def _stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._log.close()
+        with suppress(BrokenPipeError), self._log, self._process:
+            self._process.kill()
 
 
 @cache
