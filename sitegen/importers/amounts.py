@@ -93,12 +93,8 @@ def yes_then_no(source: Source, names: list[str], request: Request) -> list[str]
     sides = by_option(values, names)
     if request.options:
         clues = {names[0]: "--option"}
-    elif source.ours and len(sides) == 2:
-        clues = {list(sides)[1]: "the saved answers"}
-    elif source.ours and is_no_then_yes(names[::-1]):
-        clues = {names[0]: "the only order that a study allows"}
     else:
-        usual = None if source.ours else find_option("yes", names)
+        usual = find_option("yes", names)
         clues = _evidence(column, values, names) or _customs(column, values, names, request, usual)
     if len(clues) != 1:
         said = ", but ".join(f"{quote(name)} going by {why}" for name, why in clues.items())

@@ -11,6 +11,8 @@ from sitegen.study.cells import fold
 from sitegen.study.rows import ANSWER_FIELDS, PROBABILITY_COLUMN, TAG_COLUMN, object_in
 from sitegen.study.tables import Row
 
+# A column that names the option which `probability` stands for.
+PROBABILITY_OF = "probability_of"
 SECONDS = {"model_s": "model_ms", "wall_s": "wall_ms"}
 FIELDS = (*ANSWER_FIELDS, *SECONDS, "expected", "evidence", "tags", "note")
 _ALIASES = {"id": "case", "model_seconds": "model_s", "wall_seconds": "wall_s", "tag": "tags"}
@@ -87,7 +89,7 @@ class Columns:
         self._check(found, rows, table, notes)
 
     def _check(self, found: list[str], rows: list[Row], table: str, notes: list[str]) -> None:
-        used = {name for names in self.of.values() for name in names}
+        used = {PROBABILITY_OF, *(name for names in self.of.values() for name in names)}
         spare = [leaf for n in found if n not in used for leaf in _leaves(n, rows[:100])]
         spare = self.spare = [name for name in spare if name not in used]
         flags, free = {}, spare

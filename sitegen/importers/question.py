@@ -140,7 +140,7 @@ def _free_form(distinct: int, examples: list[str]) -> SitegenError:
 def _type(source: Source, names: list[str], answers: Counter[str]) -> QuestionType:
     """Other tools mean other things by `probability` and `score`, so the answers must fit."""
     chances = list(amounts(source, "probability")) if len(names) == 2 else []
-    if chances and (source.ours or not answers or is_cut(by_option(chances, names))):
+    if chances and (not answers or is_cut(by_option(chances, names))):
         return "noul"
     if any(amounts(source, "score")) and (
         not answers or (source.ours and _saved_levels(source, names))

@@ -8,7 +8,7 @@ from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural
 from sitegen.importers.assemble import assemble
-from sitegen.importers.columns import SECONDS, Columns, getter
+from sitegen.importers.columns import PROBABILITY_OF, SECONDS, Columns, getter
 from sitegen.importers.common import Imported, listed
 from sitegen.importers.private import public_name
 from sitegen.importers.repeats import number_passes, require_pass_numbers, require_told_apart
@@ -104,6 +104,7 @@ def import_table(
         table = replace(table, delimited=False)  # nobody typed it, so no space is a stray
     reader = _Rows(columns, table)
     rows = [row for each in parsed(replace(table, rows=saved), reader, problems) for row in each]
+    stated = as_text(saved[0][1].get(PROBABILITY_OF))
     del saved
     if problems:
         raise StudyError(*problems)
@@ -116,6 +117,8 @@ def import_table(
     if "pass" not in columns.of:
         notes += number_passes([row for _, row in rows])
     options = [field[2:] for field in columns.of if ours and field.startswith("p_")]
+    if stated and not request.options:
+        request = replace(request, type=request.type or "noul", options=[stated])
     tables = [replace(table, rows=rows)]
     names = {field: found[0] for field, found in columns.of.items()}
     read = Source(tables, stem, METHOD, notes, options=options, columns=names, ours=ours)

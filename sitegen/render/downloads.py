@@ -53,6 +53,8 @@ def answer_tables(report: Report) -> Iterator[tuple[str, bytes]]:
     }
     for name, kind in _ANSWER_COLUMNS.items():
         columns[name] = kind, list(map(attrgetter("pass_" if name == "pass" else name), answers))
+    if report.question.type == "noul":
+        columns["probability_of"] = "string", report.question.names[:1] * len(answers)
     if any(answer.probabilities for answer in answers):
         saved = [answer.probabilities or {} for answer in answers]
         for option in report.question.names:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+import sitegen
 from tests.importers.support import imported, labels, loaded
 from tests.support import QUESTION, make_study, run
 
@@ -106,3 +107,13 @@ def test_gaps_and_one_sided_answers_come_back(tmp_path, question, row, said):
         after, output = imported("table", tmp_path / "site/data" / name, tmp_path / name)
         assert (keyed(after), labels(after)) == (keyed(before), labels(before))
         assert after.evaluators["owl"].incomplete and said in output
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "answers.parquet"])
+def test_a_noul_keeps_its_side_under_any_threshold(tmp_path, name):
+    question = {"type": "noul", "threshold": 0.9, "options": [{"name": "sour"}, {"name": "ripe"}]}
+    cases = [{"id": "a", "expected": "sour"}, {"id": "b", "expected": "ripe"}]
+    rows = [{"case": "a", "probability": 0.8}, {"case": "b", "probability": 0.6}]
+    site = sitegen.build(make_study(tmp_path / "s", cases, {"ash": rows}, question), tmp_path / "o")
+    again = sitegen.score(sitegen.from_table(site.folder / "data" / name))["evaluators"]["ash"]
+    assert (again["auc"], again["brier"]) == (1, pytest.approx((0.2**2 + 0.6**2) / 2))
