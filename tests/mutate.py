@@ -91,6 +91,7 @@ FAULTS = {
         ("self.bounds[0] >= self.floor - ROUNDING", "self.met"),
         ("self.accuracy.clearly_met & recall", "self.accuracy.clearly_met"),
         (" & ~self.doubtful_kind", ""),
+        (" | too_low", ""),
         ("np.where(new.covers[rows, None], alone + gains, 0)", "alone + gains"),
     ],
     ("scoring/verdict", "scoring/test_switch"): [

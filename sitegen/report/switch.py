@@ -67,7 +67,7 @@ def brief(report: Report, switch: SwitchScore) -> Verdict:
     """The verdict with its reason and, if it is open, what would settle it."""
     # Matching the incumbent is no reason to trust a grader if the incumbent is at chance.
     warning = "Neither grader clearly beats guessing." * report.figures.at_chance
-    parts = _reason(report, switch), _remedy(report, switch), warning
+    parts = _reason(report, switch), _remedy(report, switch), _untested(report, switch), warning
     return Verdict(headline(switch), " ".join(filter(None, parts)))
 
 
@@ -222,6 +222,14 @@ def _doubt(report: Report, switch: SwitchScore) -> str:
         case "untimed failures":
             return "Its failed calls have no saved time, and may have been long waits."
     return "It meets the goals here, but too often misses one on cases set aside as a test."
+
+
+def _untested(report: Report, switch: SwitchScore) -> str:
+    if switch.verdict != "shown" or not switch.scarce_labels:
+        return ""
+    labels = listed([f"“{report.names.option[name]}”" for name in switch.scarce_labels], 3)
+    each = "each have" if len(switch.scarce_labels) > 1 else "has"
+    return f"{labels} {each} under {FEWEST_LABELS_OF_KIND} labelled cases, too few to vouch for."
 
 
 def _remedy(report: Report, switch: SwitchScore) -> str:

@@ -210,6 +210,6 @@ def _tests(
             label_drop = max(max_drop, _LABEL_DROP) + max(0, float(change.mean()))
     for kind in grid.kinds:
         cases = kind.cases[asked[kind.cases] & grid.labelled[kind.cases]]
-        # A tag that names single cases is no way to group them, and recall has the positives.
-        if cases.size > 1 and (kind.tag is not None or not grid.positive[cases[0]]):
+        # One case says nothing of a tag's value, and recall has the positive labels.
+        if cases.size > 1 if kind.tag else not grid.positive[cases].all():
             yield _Test("accuracy", kind, cases, max_drop if kind.tag else label_drop)

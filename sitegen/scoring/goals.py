@@ -23,8 +23,11 @@ from sitegen.study.size_limits import MAX_CASES
 DEFAULT_MARGIN = 0.02
 # A kind of case this far beyond its allowance withholds a go-ahead on a one-sided test alone.
 _ALARMING, _ONE_SIDED_Z = 0.03, 1.645
-# Fewer cases than this can pass neither test.
+# A tag's value with fewer cases than this can fail neither test.
 _FEWEST_IN_KIND = 3
+# With more labels than this, chance alone would put some over their allowance. Each may then fall
+# this far on these cases, as long as it passes the tests.
+_FEW_LABELS, _GRAVE = 10, 0.5
 # Of two outcomes, one with under this share of the labels can be lost without moving accuracy.
 _RARE = 0.25
 
@@ -110,8 +113,8 @@ class Goals:
     names: list[tuple[Figure, CaseKind | None]]
     # Whether each row is one of a few groups. Among hundreds, some would alarm by chance.
     few: Mask
-    # Whether each row is a value of `[switch] by`, which must meet its goal on these cases.
-    named: Mask
+    # The least that each row may be on these cases, even if chance could explain the fall.
+    least: Floats
 
     def times(self, factor: float) -> Self:
         accuracy, kinds = self.accuracy.times(factor), self.kinds.times(factor)
@@ -125,7 +128,8 @@ class Goals:
     @property
     def _in_doubt(self) -> Mask:
         kinds = self.kinds
-        return kinds.clearly_missed | kinds.alarming & self.few | ~kinds.met & self.named
+        too_low = ~replace(kinds, floor=self.least).met
+        return kinds.clearly_missed | kinds.alarming & self.few | too_low
 
     @property
     def doubtful_kind(self) -> Mask:
@@ -207,11 +211,13 @@ def goals(cascade: Cascade, switch: Switch, rows: Ints) -> Goals:
     # False alarms may rise by as much again as the share of positives caught has risen.
     trade = np.maximum(recall.total / recall.cases, 0) if recall and recall.cases else 0
     parts: dict[tuple[Figure, CaseKind | None], Goal] = {}
+    least = []
     for figure in gaps:
         for kind, inside in _kinds(grid, figure, cases[figure]):
             is_label = kind is not None and kind.tag is None and figure == "accuracy"
             drop = max(fall, misses) + trade if is_label else allowed[figure]
             parts[figure, kind] = Goal.of(gaps[figure][inside], np.full(cascade.size, -drop))
+            least.append(np.minimum(parts[figure, kind].floor, -_leeway(grid, switch, kind)))
     tags = [kind.tag if kind else None for _, kind in parts]
     return Goals(
         accuracy=Goal.of(*accuracy_by_case(cascade, switch, rows)),
@@ -220,8 +226,18 @@ def goals(cascade: Cascade, switch: Switch, rows: Ints) -> Goals:
         kinds=_stacked(list(parts.values()), cascade.size),
         names=list(parts),
         few=np.array([tag is None or tag in grid.groups for tag in tags], bool)[:, None],
-        named=np.array([tag is not None and tag == switch.by for tag in tags], bool)[:, None],
+        least=np.reshape(least, (-1, cascade.size)),
     )
+
+
+def _leeway(grid: Grid, switch: Switch, kind: CaseKind | None) -> float:
+    """How far a kind may fall on these cases, if that is beyond its allowance but may be chance.
+
+    A label or a value of `by` gets no benefit of the doubt, since a rare one could prove no harm.
+    """
+    if kind is None or kind.tag not in (None, switch.by):
+        return 1
+    return _GRAVE if kind.tag is None and len(grid.question.names) > _FEW_LABELS else 0
 
 
 def rare_outcome(grid: Grid, rows: Ints) -> tuple[str, Ints] | None:
@@ -249,7 +265,8 @@ def _kinds(grid: Grid, figure: Figure, cases: Ints) -> Iterator[tuple[CaseKind |
     position[cases] = np.arange(len(cases))
     for kind in grid.kinds:
         inside = np.sort(position[kind.cases])
-        if _FEWEST_IN_KIND <= len(inside := inside[inside >= 0]) < len(cases):
+        fewest = _FEWEST_IN_KIND if kind.tag else 1
+        if fewest <= len(inside := inside[inside >= 0]) < len(cases):
             yield kind, inside
 
 

@@ -87,8 +87,9 @@ class Grid:
             CaseKind(None, name, np.flatnonzero(self.expected == index))
             for name, index in self.question.index.items()
         ]
-        found = [*(kind for tag in self.tags for kind in self.kinds_of(tag)), *labels]
-        return [kind for kind in found if 1 < len(kind.cases) < len(self.expected)]
+        # A tag that names single cases is no way to group them.
+        tagged = [kind for tag in self.tags for kind in self.kinds_of(tag) if len(kind.cases) > 1]
+        return [kind for kind in tagged + labels if 0 < len(kind.cases) < len(self.expected)]
 
     @cached_property
     def answers(self) -> Ints:

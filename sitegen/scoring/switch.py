@@ -34,6 +34,7 @@ class SwitchScore:
     doubt: Reason | None
     more_labels: int | None
     unlabelled_kinds: list[str]
+    scarce_labels: list[str]
     # The rare side of a two-way question, if it is not `positive`, and its labelled cases.
     rare_outcome: str | None
     rare_cases: int | None
@@ -126,6 +127,7 @@ def _score(pairing: Pairing, switch: Switch, cases: Mask) -> SwitchScore:
         doubt=decision.reason if decision.reason in get_args(Doubt) else None,
         more_labels=decision.more_labels,
         unlabelled_kinds=judge.unlabelled_kinds,
+        scarce_labels=judge.scarce_labels,
         rare_outcome=judge.rare[0] if judge.rare else None,
         rare_cases=len(judge.rare[1]) if judge.rare else None,
         queue_rule=sweep[step],

@@ -46,6 +46,7 @@ Reason = (
 # The share of splits in which a cautious threshold must hold.
 MUST_HOLD = 0.8
 # Each value of `[switch] by` needs this many labels before all of them together get a go-ahead.
+# A go-ahead also names each option that is the label of fewer cases.
 FEWEST_LABELS_OF_KIND = 10
 # The labelled cases stand for the rest if the candidate keeps at least this much as many of them.
 _ALIKE = 0.8
@@ -235,6 +236,19 @@ class Judge:
             for kind in (grid.kinds_of(self._switch.by) if self._switch.by else ())
             if cases[kind.cases].any()
             and grid.labelled[kind.cases].sum() < min(FEWEST_LABELS_OF_KIND, len(kind.cases))
+        ]
+
+    @property
+    def scarce_labels(self) -> list[str]:
+        """The options that so few of these cases have as their label that they are untested."""
+        grid = self._cascade.pairing.grid
+        counts = np.bincount(grid.expected[self.shared], minlength=len(grid.question.names))
+        return [
+            name
+            for name, count in zip(grid.question.names, counts.tolist(), strict=True)
+            # Abstaining is often an option that no case is meant to have.
+            if count < FEWEST_LABELS_OF_KIND
+            and (count or grid.question.outcome_of[name] != grid.question.abstain)
         ]
 
     def _more(self, multiple: float) -> int:

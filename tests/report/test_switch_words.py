@@ -19,6 +19,16 @@ POSITIVE = {"question": QUESTION}
             {},
             "Switch. It is right 100% of the time, over the default target of 98.0%, and is 10",
         ),
+        (
+            [(500, "fff"), (500, "mmm"), (10, "bbb"), (9, "uuu")],
+            {},
+            "times as fast. “Unclear” has under 10 labelled cases, too few to vouch for.",
+        ),
+        (
+            [(500, "fff"), (500, "mmm")],
+            POSITIVE,
+            "times as fast. “Bruised” has under 10 labelled cases",
+        ),
         ([(490, "fff"), (10, "f-f")], {}, "Switch, with a fallback. With old taking 2% of answers"),
         (SURE_WHEN_RIGHT, {"new_ms": None}, "and saves 80% of the calls to old."),
         (SURE_WHEN_RIGHT, {"new_ms": None, "cost": (1, 10)}, "and is 3.33 times as cheap."),
@@ -65,7 +75,7 @@ POSITIVE = {"question": QUESTION}
             {"question": TWO_WAY},
             "20 “Mouldy” cases cannot show that it is as good on those. A go-ahead takes at least",
         ),
-        ([(250, "fff"), (250, "mff")], {}, "as fast. Neither grader clearly beats guessing."),
+        ([(250, "fff"), (250, "mff")], {}, "Neither grader clearly beats guessing."),
         ([(500, "fff")], {"question": TWO_WAY}, "No labelled case is “Mouldy”"),
     ],
 )

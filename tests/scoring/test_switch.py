@@ -144,6 +144,28 @@ def test_the_rare_side_is_guarded_whichever_is_called_positive(positive, rare, v
     assert decided([(1000, "fff"), *rare], question=question)[0] == verdict
 
 
+@pytest.mark.parametrize("positive", ["spoilt", None])
+@pytest.mark.parametrize(("cases", "lost"), [(1, 1), (2, 2), (10, 1), (10, 2), (39, 2)])
+def test_a_rare_third_label_gets_no_benefit_of_the_doubt(positive, cases, lost):
+    question = NO_ROLES | {"positive": positive}
+    groups = [(500, "fff"), (500, "mmm"), (cases - lost, "uuu"), (lost, "ufu")]
+    switch = switch_of(groups, question=question)
+    weakest = switch["weakest_kind"]
+    assert (switch["verdict"], switch["reason"]) == ("not shown", "kind")
+    assert (weakest["value"], weakest["difference"]) == ("unclear", approx(-lost / cases))
+
+
+def test_a_label_may_fall_by_its_allowance():
+    assert decided([(500, "fff"), (500, "mmm"), (38, "uuu"), (2, "ufu")]) == GO
+
+
+@pytest.mark.parametrize(("lost", "verdict"), [(1, "shown"), (2, "not shown")])
+def test_among_many_labels_one_may_fall_by_half(lost, verdict):
+    question = {"options": [*NO_ROLES["options"], *({"name": f"spare {n}"} for n in range(9))]}
+    groups = [(500, "fff"), (500, "mmm"), (2 - lost, "uuu"), (lost, "ufu")]
+    assert decided(groups, question=question)[0] == verdict
+
+
 ONE_WEAK_FARM = [
     (990, "fff", None, "north"),
     (990, "fff", None, "east"),
