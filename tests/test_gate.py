@@ -55,6 +55,43 @@ def test_a_steady_fall_fails_beyond_the_limit(gate, fall, options, code):
     assert (exit_code, "Failed: accuracy fell" in text) == (code, bool(code))
 
 
+def gate_with_fallback(tmp_path, sure_of_mistakes, **switch):
+    """Both versions get the last 30 of 330 cases wrong. The old one is unsure of just those."""
+    letters = "f" * 300 + "m" * 30
+    results = {"slow": answers(*["f" * 330] * 5, model_ms=100)}
+    for id_, sure in (("old", 0), ("new", sure_of_mistakes)):
+        results[id_] = answers(*[letters] * 5, model_ms=10)
+        for row in results[id_]:
+            p = 0.9 if int(row["case"][1:]) < 300 + sure else 0.6
+            row["probabilities"] = {row["answer"]: p, "unclear": round(1 - p, 1)}
+    switch = {"candidate": "old", "incumbent": "slow"} | switch
+    question = {"options": QUESTION["options"]}
+    make_study(tmp_path, corpus("f" * 330), results, question=question, switch=switch)
+    api.freeze(tmp_path)
+    result = run("gate", tmp_path, "--candidate", "new", "--baseline", "old")
+    return result.exit_code, " ".join(result.output.split())
+
+
+@pytest.mark.parametrize(
+    "switch", [{}, {"candidate": "new"}, {"threshold": 0.8, "min_speedup": 99}]
+)
+def test_the_same_answers_fail_if_the_wrong_ones_are_now_kept(tmp_path, switch):
+    code, text = gate_with_fallback(tmp_path, 15, **switch)
+    assert code == 1 and "0 cases changed" in text
+    assert "Failed with that fallback: accuracy fell from 100% to 95.5%" in text
+    assert "The share handed on went from 9.1% to 4.5%." in text
+
+
+def test_a_version_that_is_as_unsure_passes_with_the_fallback(tmp_path):
+    code, text = gate_with_fallback(tmp_path, 0)
+    assert code == 0 and "accuracy went from 100% to 100%" in text
+
+
+def test_with_no_go_ahead_there_is_no_threshold_to_hold_it_to(tmp_path):
+    code, text = gate_with_fallback(tmp_path, 15, min_speedup=99)
+    assert code == 0 and "handed on" not in text
+
+
 def test_a_fall_that_unsteady_cases_explain_passes(gate):
     def passes(right):
         return " ".join(["f" * 20] * right + [missing(4, 20)] * (5 - right))

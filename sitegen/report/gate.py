@@ -28,6 +28,7 @@ def paragraphs(study: Study, gate: Gate) -> list[str]:
         f"{percent(gate.candidate_accuracy)} ({formats.signed(gate.pair.difference)} points), "
         f"on the {plural(gate.pair.cases, 'labelled case')} that both were asked.",
         *(f"Failed: {reason}" for reason in _failures(study, gate)),
+        *_with_fallback(study, gate),
         *_doubts(study, gate),
         *_unchecked(study, gate),
         f"{changed}; the first {LISTED_CASES} follow."
@@ -81,7 +82,7 @@ def _fall(study: Study, fall: Fall) -> str:
     return f"{what} fell from {percent(fall.before)} to {percent(fall.now)}"
 
 
-def _failures(study: Study, gate: Gate) -> Iterator[str]:
+def _harms(study: Study, gate: Gate) -> Iterator[str]:
     for fall in (fall for fall in gate.falls if fall.real):
         limits = [f"noise between passes explains ({formats.p_value(fall.p)})"]
         if fall.allowed:
@@ -91,6 +92,24 @@ def _failures(study: Study, gate: Gate) -> Iterator[str]:
     for cases, what in ((gate.lost, "now missed"), (gate.newly_cleared, "newly cleared")):
         if cases.any():
             yield f"{plural(int(cases.sum()), positive)} {what}: {_named(study, cases)}."
+
+
+def _with_fallback(study: Study, gate: Gate) -> Iterator[str]:
+    if gate.fallback and (switch := study.settings.switch):
+        used = gate.fallback.gate
+        yield (
+            f"With {switch.incumbent} taking the unsure answers, at {gate.baseline.evaluator.id}’s "
+            f"threshold, accuracy went from {percent(used.baseline_accuracy)} to "
+            f"{percent(used.candidate_accuracy)}. The share handed on went from "
+            f"{percent(gate.fallback.handed_on_before)} to {percent(gate.fallback.handed_on_now)}."
+        )
+        # Harm that the answers alone show needs no second telling.
+        if not gate.fell:
+            yield from (f"Failed with that fallback: {harm}" for harm in _harms(study, used))
+
+
+def _failures(study: Study, gate: Gate) -> Iterator[str]:
+    yield from _harms(study, gate)
     if lacks := int(gate.candidate_lacks.sum()):
         yield (
             f"{gate.candidate.evaluator.id} was never asked {plural(lacks, 'labelled case')}. "

@@ -5,7 +5,7 @@ could have been dealt to the two sides at random, which gives an exact test.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from sitegen.scoring import stats
 from sitegen.scoring.grid import CaseKind, Grid
 from sitegen.scoring.harms import Figure, good_answers, guarded
+from sitegen.scoring.in_use import in_use
 from sitegen.scoring.pairs import Pair, compare
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import ROUNDING, Ints, Mask, Share
@@ -46,6 +47,15 @@ class Fall:
 
 
 @dataclass(frozen=True)
+class Fallback:
+    """The same tests, on what each side would answer with the incumbent taking its unsure cases."""
+
+    gate: "Gate"
+    handed_on_before: Share
+    handed_on_now: Share
+
+
+@dataclass(frozen=True)
 class Gate:
     candidate: Run
     baseline: Run
@@ -66,13 +76,17 @@ class Gate:
     ask_again: Mask
     # Positions of the cases whose mix of answers changed, the worst first.
     changed: list[int]
-    unpinned: list[str]
+    unpinned: list[str] = field(default_factory=list)
+    fallback: Fallback | None = None
+
+    @property
+    def fell(self) -> bool:
+        return any(fall.real for fall in self.falls) or bool((self.lost | self.newly_cleared).any())
 
     @property
     def failed(self) -> bool:
-        cases = self.lost | self.newly_cleared | self.candidate_lacks
-        fell = any(fall.real for fall in self.falls)
-        return bool(fell or self.under_minimum or cases.any() or self.unpinned)
+        fell = self.fell or (self.fallback and self.fallback.gate.fell)
+        return bool(fell or self.under_minimum or self.candidate_lacks.any() or self.unpinned)
 
     @property
     def passed(self) -> bool:
@@ -149,6 +163,18 @@ def run_gate(
     unpinned: list[str],
 ) -> Gate:
     """Needs a labelled case that both were asked. `max_drop` and `min_accuracy` are fractions."""
+    gate = replace(_compare(grid, candidate, baseline, max_drop, min_accuracy), unpinned=unpinned)
+    if not (versions := in_use(grid, candidate, baseline)):
+        return gate
+    new, old = versions
+    used = _compare(grid, new.run, old.run, max_drop, None)
+    fallback = Fallback(used, old.handed_on, new.handed_on)
+    return replace(gate, fallback=fallback, ask_again=gate.ask_again | used.ask_again)
+
+
+def _compare(
+    grid: Grid, candidate: Run, baseline: Run, max_drop: float, min_accuracy: float | None
+) -> Gate:
     (pair,) = compare([candidate, baseline], grid.labelled)
     tallies = {figure: _Tally(grid, candidate, baseline, figure) for figure in guarded(grid)}
     falls = _falls(grid, tallies, candidate.covers, max_drop)
@@ -185,7 +211,6 @@ def run_gate(
         baseline_lacks=grid.labelled & ~baseline.covers,
         ask_again=np.any([unsure, *(fall.ask_again for fall in falls)], axis=0),
         changed=order[moved.any(axis=1)[order]].tolist(),
-        unpinned=unpinned,
     )
 
 

@@ -51,16 +51,17 @@ class Pairing:
         clock = shared_clock([candidate, incumbent])
         self.clock = clock if clock in candidate.times and clock in incumbent.times else None
 
-    def _paired(self, values: NDArray[Any]) -> NDArray[Any]:
+    def paired(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The incumbent's value in the pass that each of the candidate's answers is set beside."""
         return np.take_along_axis(values, self._partner, axis=1)
 
     def expected(self, values: NDArray[Any]) -> Floats:
         """The incumbent's value for each of the candidate's answers. NaN if it lacks the case."""
-        return np.where(self._alike, self._paired(values), self.incumbent.by_case(values)[:, None])
+        return np.where(self._alike, self.paired(values), self.incumbent.by_case(values)[:, None])
 
     def _fact(self, cases: Mask, new: Mask, old: Mask) -> Fact:
         among = self.candidate.asked & (cases & self.shared)[:, None]
-        return Fact(among, new, self._paired(old), np.nan_to_num(self.expected(old)))
+        return Fact(among, new, self.paired(old), np.nan_to_num(self.expected(old)))
 
     def _outcome(self, outcome: str | None) -> Fact:
         """Giving this outcome to a positive case."""
@@ -85,7 +86,7 @@ class Pairing:
     def same(self) -> Fact:
         """`old` and `old_rate` say whether the incumbent gives the candidate's answer."""
         new, old = self.candidate, self.incumbent
-        paired = new.answered & (new.choice == self._paired(old.choice))
+        paired = new.answered & (new.choice == self.paired(old.choice))
         votes = np.take_along_axis(old.votes, new.choice, axis=1) * new.answered
         rate = np.where(self._alike, paired, votes / np.maximum(old.times_asked, 1)[:, None])
         return Fact(new.asked & self.shared[:, None], new.answered, paired, rate)

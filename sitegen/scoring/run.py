@@ -4,6 +4,7 @@ A pass that was never asked is missing: it is neither right nor wrong, and is in
 """
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -83,6 +84,13 @@ class Run:
         kept = [position for position, answer in enumerate(self.answers) if answer.answer]
         answers, cases = [self.answers[n] for n in kept], self._slots[0][kept].tolist()
         return Run(self.evaluator, self.question, answers, cases, self.expected) if kept else None
+
+    def answering(self, choices: Ints) -> "Run":
+        """The same run, as if it had chosen these options."""
+        names = [*self.question.names, None]
+        given = zip(self.answers, choices[self._slots].tolist(), strict=True)
+        answers = [replace(answer, answer=names[choice]) for answer, choice in given]
+        return Run(self.evaluator, self.question, answers, self._slots[0].tolist(), self.expected)
 
     @cached_property
     def rows(self) -> list[list[Answer | None]]:

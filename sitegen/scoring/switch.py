@@ -83,7 +83,12 @@ class SwitchScore:
 def score_switch(grid: Grid) -> SwitchScore | None:
     """None until the study names two evaluators that were asked the same case."""
     switch = grid.study.settings.switch
-    if not switch or not {switch.candidate, switch.incumbent} <= grid.runs.keys():
+    return judge_switch(grid, switch) if switch else None
+
+
+def judge_switch(grid: Grid, switch: Switch) -> SwitchScore | None:
+    """The same for any two evaluators and goals."""
+    if not {switch.candidate, switch.incumbent} <= grid.runs.keys():
         return None
     pairing = Pairing(grid, grid.runs[switch.candidate], grid.runs[switch.incumbent])
     if not pairing.shared.any():
