@@ -56,6 +56,8 @@ def main() -> None:
     """
     # The matrices are small, and a pool of threads would only slow each start and fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator clears huge pages, which takes longer than writing the tables.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Spares the interpreter a last search of the whole study for garbage.
     atexit.register(gc.freeze)
 

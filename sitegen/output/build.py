@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], None]
 Files = Iterable[tuple[str, bytes]]
-_PAGES_A_JOB = 50
+_PAGES_A_JOB = 25
 # Below this, the charts alone keep a second core busy.
 _PARALLEL_FROM_ANSWERS = 4_000
 
@@ -83,14 +83,9 @@ def _write_study(
     from sitegen.output import downloads, workers
     from sitegen.pages.registry import Pages
 
-    sizes: dict[str, int] = {}
-
     def finish_jobs() -> dict[str, int]:
-        """Waits for any job that is left, and gives the size of every file written so far."""
-        for done, written in results:
-            sizes.update(written)
-            progress(done, len(jobs) + 1)
-        return sizes
+        """Finishes the jobs, and gives the size of every file that they wrote."""
+        return {name: size for written in results() for name, size in written.items()}
 
     pages = Pages(report, publication, charts, download_sizes=finish_jobs)
     card = engine().ask("rasterise", card_svg(report)) if pages.base_url else None
@@ -118,8 +113,12 @@ def _write_study(
     def write(files: Callable[[], Files]) -> dict[str, int]:
         return {name: stage.write(folder + name, data) for name, data in files()}
 
-    with workers.results_of([partial(write, job) for job in jobs], parallel=parallel) as each:
-        results = enumerate(each, 1)
+    def begun(position: int) -> None:
+        progress(position, len(jobs))
+
+    with workers.sharing(
+        [partial(write, job) for job in jobs], begun, parallel=parallel
+    ) as results:
         # With no workers, the jobs go first, to give the charts time to be drawn.
         if not parallel:
             finish_jobs()

@@ -1,4 +1,4 @@
-"""Shares a build's jobs among forked workers, which see the study without copying it."""
+"""Shares a build's jobs with forked workers, which see the study without copying it."""
 
 import multiprocessing
 import os
@@ -8,18 +8,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from sitegen.errors import SitegenError
 
 T = TypeVar("T")
-_MOST_WORKERS = 8
-_inherited: Sequence[Callable[[], Any]] = ()
+_MOST_PROCESSES = 8
+_inherited: Callable[[], Any]
 
 
-def _start_worker(jobs: Sequence[Callable[[], Any]]) -> None:
+def _start_worker(work: Callable[[], Any]) -> None:
     global _inherited
-    _inherited = jobs
+    _inherited = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -31,23 +32,47 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_inherited(index: int) -> Any:
-    return _inherited[index]()
+def _run_inherited() -> Any:
+    return _inherited()
 
 
 @contextmanager
-def results_of(jobs: Sequence[Callable[[], T]], *, parallel: bool) -> Iterator[Iterator[T]]:
-    """Gives the jobs' results in order. Unless `parallel`, each job waits until it is wanted."""
+def sharing(
+    jobs: Sequence[Callable[[], T]], begun: Callable[[int], None], *, parallel: bool
+) -> Iterator[Callable[[], list[T]]]:
+    """Starts workers on the jobs, if `parallel`. Gives a function that joins in until none is left,
+    and returns all the results in any order. It calls `begun` with the position of each it takes."""
+
+    def work(positions: Iterator[int], begun: Callable[[int], None]) -> list[T]:
+        results = []
+        for position in positions:
+            begun(position)
+            results.append(jobs[position]())
+        return results
+
     # Off Linux, forking is unsafe or absent.
-    if not parallel or sys.platform != "linux":
-        yield (job() for job in jobs)
+    cores = len(os.sched_getaffinity(0)) if parallel and sys.platform == "linux" else 1
+    if cores == 1:
+        yield cache(lambda: work(iter(range(len(jobs))), begun))
         return
-    count = min(_MOST_WORKERS, len(os.sched_getaffinity(0)))
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (jobs,))
-    try:
-        yield pool.map(_run_inherited, range(len(jobs)))
-    except BrokenExecutor:
-        message = "A worker was killed, probably for lack of memory. Free some, and build again."
-        raise SitegenError(message) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    forking, workers = multiprocessing.get_context("fork"), min(_MOST_PROCESSES, cores) - 1
+    taken = forking.Value("i", 0)
+
+    def take() -> int:
+        with taken.get_lock():
+            taken.value += 1
+            return int(min(taken.value - 1, len(jobs)))
+
+    untaken = iter(take, len(jobs))
+    with ProcessPoolExecutor(
+        workers, forking, _start_worker, (lambda: work(untaken, lambda position: None),)
+    ) as pool:
+        try:
+            shares = [pool.submit(_run_inherited) for _ in range(workers)]
+            yield cache(lambda: sum((share.result() for share in shares), work(untaken, begun)))
+        except BrokenExecutor:
+            raise SitegenError(
+                "A worker was killed, probably for lack of memory. Free some, and build again."
+            ) from None
+        finally:
+            taken.value = len(jobs)

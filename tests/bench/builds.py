@@ -19,6 +19,7 @@ WIDE = {
     "Conversations": Shape(100, evidence="conversation"),
     "Diffs": Shape(100, evidence="diff"),
 }
+FIRST_RUN = "a machine's first build"
 COLUMNS = ["Time", "Range", "Peak memory", "Site", "Largest page", "Case page"]
 
 
@@ -53,6 +54,11 @@ def timed(command):
         return seconds(*command, out)
 
 
+def _without_compiled_templates():
+    """Words to put before a command, to give it an empty temporary folder."""
+    return "sh", "-c", 'export TMPDIR=$(mktemp -d); "$@" && rm -r "$TMPDIR"', "sh"
+
+
 def _measure(repeats, *commands):
     builds = []
     for command in commands:
@@ -74,6 +80,7 @@ def standard(plan):
         if plan.against:
             peers[plan.against] = *inputs.revision(plan.against), *command
         if cases <= 1_000:
+            peers[FIRST_RUN] = *_without_compiled_templates(), *command
             peers["Inspect"] = inputs.bundle(shape, plan.inspect_venv)
         # Short runs vary most, and cost least.
         repeats = plan.repeats * 2 if cases <= 1_000 else plan.repeats if cases <= 10_000 else 1
