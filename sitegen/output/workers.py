@@ -41,7 +41,8 @@ def sharing(
     jobs: Sequence[Callable[[], T]], begun: Callable[[int], None], *, parallel: bool
 ) -> Iterator[Callable[[], list[T]]]:
     """Starts workers on the jobs, if `parallel`. Gives a function that joins in until none is left,
-    and returns all the results in any order. It calls `begun` with the position of each it takes."""
+    and returns all the results in any order. It tells `begun` the position of each that it takes.
+    """
 
     def work(positions: Iterator[int], begun: Callable[[int], None]) -> list[T]:
         results = []

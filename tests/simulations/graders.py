@@ -7,8 +7,12 @@ from sitegen.study.model import Answer, Case, Study
 from sitegen.study.settings import Settings
 
 QUESTION = {"positive": "bad", "negative": "ok", "options": [{"name": "bad"}, {"name": "ok"}]}
-OTHER = {"bad": "ok", "ok": "bad"}
-SETTINGS = Settings(question=QUESTION, switch={"candidate": "new", "incumbent": "old"})
+OTHER = {"bad": "ok", "ok": "bad", "odd": "ok"}
+SWITCH = {"candidate": "new", "incumbent": "old"}
+SETTINGS = Settings(question=QUESTION, switch=SWITCH)
+THREE_WAY = Settings(
+    question=QUESTION | {"options": [*QUESTION["options"], {"name": "odd"}]}, switch=SWITCH
+)
 
 
 def cases_of(positive, kinds):
@@ -32,4 +36,5 @@ def answers_of(id_, cases, right, asked=True, ms=None, sure=None):
 
 
 def grid_of(cases, *answers):
-    return Grid(Study(SETTINGS, cases, [answer for each in answers for answer in each]))
+    settings = THREE_WAY if any(case.expected == "odd" for case in cases) else SETTINGS
+    return Grid(Study(settings, cases, [answer for each in answers for answer in each]))

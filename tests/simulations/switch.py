@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.scoring.switch import score_switch
+from sitegen.study.model import Case
 from tests.simulations.graders import answers_of, cases_of, grid_of
 
 
@@ -20,6 +21,8 @@ class Candidate:
     loses_positives: float = 0.0
     loses_in_kind: float = 0.0
     kind: float = 0.1
+    # Whether that first kind is a third label, instead of a tag's value.
+    third_label: bool = False
     # Of the cases that the incumbent gets wrong, the share that the candidate gets right.
     wins: float = 0.0
     # The side that lacks nine in ten of the cases that the candidate loses.
@@ -40,10 +43,19 @@ CANDIDATES = {
     "20 points worse on a kind of 30 cases in 600": Candidate(600, loses_in_kind=0.21, kind=0.05),
     "10 points worse on a kind of 100 in 1,000": Candidate(1000, loses_in_kind=0.105),
     "Half wrong on a kind of 10 cases in 1,000": Candidate(1000, loses_in_kind=0.53, kind=0.01),
+    "Half wrong on a third label with 10 cases in 1,000": Candidate(
+        1000, loses_in_kind=0.53, kind=0.01, third_label=True
+    ),
+    "20 points worse on a third label with 20 cases in 1,000": Candidate(
+        1000, loses_in_kind=0.21, kind=0.02, third_label=True
+    ),
     "5 points worse, and lacks most of its mistakes": Candidate(600, loses=0.053, missing="new"),
     "5 points worse, and the incumbent lacks them": Candidate(600, loses=0.053, missing="old"),
     "As good: 300 cases": Candidate(300),
     "As good, with other mistakes: 2,000 cases": Candidate(2000, loses=0.02, wins=0.38),
+    "As good, with other mistakes and a third label of 20 cases": Candidate(
+        2000, loses=0.02, wins=0.38, kind=0.01, third_label=True
+    ),
     "0.5 points worse: 1,000 cases": Candidate(1000, loses=0.005),
 }
 
@@ -59,6 +71,9 @@ def go_ahead(truth, rng):
     hidden = lost & (rng.random(size) < 0.9)
     sure = rng.integers(60, 100, (size, 1)) / 100 if truth.probabilities else None
     cases = cases_of(positive, kinds)
+    if truth.third_label:
+        odd = zip(cases, kinds == 0, strict=True)
+        cases = [Case(case.id, "odd" if is_odd else case.expected) for case, is_odd in odd]
     new_asked, old_asked = (~(hidden & (truth.missing == id_))[:, None] for id_ in ("new", "old"))
     switch = score_switch(
         grid_of(
