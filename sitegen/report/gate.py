@@ -104,8 +104,12 @@ def _with_fallback(study: Study, gate: Gate) -> Iterator[str]:
             f"{percent(gate.fallback.handed_on_before)} to {percent(gate.fallback.handed_on_now)}."
         )
         # Harm that the answers alone show needs no second telling.
-        if not gate.fell:
+        if used.fell and not gate.fell:
             yield from (f"Failed with that fallback: {harm}" for harm in _harms(study, used))
+            yield (
+                f"A higher threshold may suit {gate.candidate.evaluator.id}. To find one, make it "
+                "the candidate under [switch] and run `sitegen score`. Then state it as threshold."
+            )
 
 
 def _failures(study: Study, gate: Gate) -> Iterator[str]:
