@@ -3,13 +3,12 @@
 With --grader, a scorer is the evaluator instead, and each reply that it graded a case.
 """
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.importers.common import listed, meaning, natural
 from sitegen.importers.inspect_log import Log, read_logs
-from sitegen.importers.inspect_sample import SOLVER, Sample
+from sitegen.importers.inspect_sample import Sample
 from sitegen.importers.request import Request, Stop
 from sitegen.importers.source import LEFT_OUT, Source, as_evidence, chat
 from sitegen.redaction import public_name
@@ -18,7 +17,7 @@ from sitegen.tables.cells import text_of
 from sitegen.tables.read import Row
 
 _TOOL = "[Inspect AI](https://inspect.aisi.org.uk)"
-_Rows = Callable[[Log, Sample], list[Row]]
+_Rows = Callable[[Log, Sample], Iterator[Row]]
 
 
 def read(request: Request) -> Source:
@@ -28,64 +27,57 @@ def read(request: Request) -> Source:
     usual = sorted({name for sample in samples for name in sample.graders})
     source = Source.of_tool(_TOOL, request, [name for s in samples for name in s.scores], usual)
     source.title, source.notes = public_name(logs[0].task).rpartition("/")[2], notes
-    rows_of = _of_graders(logs, request) if request.graders else _of_models(logs, request, source)
+    rows_of = (_of_graders if request.graders else _of_models)(logs, samples, request, source)
     for log in logs:
         # An archive lists samples as they finished.
-        ordered = sorted(enumerate(log.samples, 1), key=lambda s: (s[1].epoch, natural(s[1].id)))
-        rows = [(n, row | _columns(each)) for n, each in ordered for row in rows_of(log, each)]
+        ordered = sorted(log.samples, key=lambda sample: (sample.epoch, natural(sample.id)))
+        rows = [(s.line or 1, row | _columns(s)) for s in ordered for row in rows_of(log, s)]
         source.add(log.name, rows, log.created)
     return source
 
 
 def _columns(sample: Sample) -> Row:
     """What every row has, most of it only for flags to name."""
-    row: Row = {
+    return {
         "case": sample.id,
         "target": ", ".join(sample.targets),
-        "input": as_evidence(chat(sample.given())),
-        "output": sample.output.text,
+        "input": as_evidence(chat(sample.given)),
+        "output": sample.reply,
         "metadata": sample.metadata,
-        "scores": {name: score.model_dump() for name, score in sample.scores.items()},
+        "scores": {name: score.data for name, score in sample.scores.items()},
+        **({"error": sample.left_out} if sample.left_out else {}),
     }
-    cancelled = re.search(r"Cancelled|cancelled by", sample.error.get("message") or "")
-    if cancelled or sample.limit.get("type") == "operator":
-        row["error"] = f"{LEFT_OUT} The sample was cancelled."
-    elif sample.invalidation:
-        row["error"] = f"{LEFT_OUT} The sample was invalidated."
-    return row
 
 
-def _of_models(logs: list[Log], request: Request, source: Source) -> _Rows:
-    samples = [sample for log in logs for sample in log.samples]
+def _of_models(logs: list[Log], samples: list[Sample], request: Request, source: Source) -> _Rows:
     first = {sample.id: sample for sample in reversed(samples)}
     scorer, ids = _scorer(samples, request, source.notes), _name_models(logs, source)
     choices = _Choices(samples, first, source)
 
-    def rows(log: Log, sample: Sample) -> list[Row]:
-        letters, error = choices.letters(sample), _error(sample)
+    def rows(log: Log, sample: Sample) -> Iterator[Row]:
+        letters, error = choices.letters(sample), sample.error
         targets = {letters.get(each.strip().upper(), each) for each in sample.targets}
         if len(targets) > 1 and "expected" not in request.columns:
             message = f"sample {quote(sample.id)} has several targets: {listed(sample.targets, 3)}"
             remedy = "name one label for each sample, with --column expected=NAME"
             raise StudyError(Problem(log.name, None, message, remedy))
-        if sample.error and error == sample.error.get("message"):
+        if error and not (sample.left_out or error.startswith(LEFT_OUT)):
             source.notes.append("Inspect drops errors from its accuracy. Here they count as wrong.")
         score = None if request.extract else sample.scores.get(scorer)
-        answer = sample.output.text if score is None or score.answer is None else score.answer
+        answer = score.text("answer") if score and score.get("answer") is not None else sample.reply
         prompt = _prompt(sample, first[sample.id], source.notes)
-        row = {
+        yield sample.spent | {
             "evaluator": ids[log.name],
             "pass": sample.epoch,
             "expected": next(iter(sample.targets), ""),
             "evidence": as_evidence(chat(prompt) | choices.shown(sample)),
             "answer": "" if error else answer,
-            "raw": None if answer or error else sample.output.text,
+            "raw": None if answer or error else sample.reply,
             "error": error,
-            "model": None if error else sample.output.model,
-            "probabilities": sample.output.probabilities,
+            "model": None if error else sample.output.text("model"),
+            "probabilities": sample.output.get("metadata.probabilities"),
             "letters": letters,
         }
-        return [row | sample.spent_by(log.model)]
 
     return rows
 
@@ -105,21 +97,11 @@ def _name_models(logs: list[Log], source: Source) -> dict[str, str]:
 
 def _prompt(sample: Sample, first: Sample, notes: list[str]) -> list[Row]:
     """A case has one evidence: its first prompt, however other logs and epochs worded it."""
-    turns, shown = sample.sent(), first.sent()
-    texts = first.inserted("\n".join(turn["content"] for turn in shown))
-    same = sample.given() == first.given() and texts.items() <= sample.metadata.items()
-    if same and turns != shown:
+    texts = first.inserted("\n".join(turn["content"] for turn in first.sent))
+    same = sample.given == first.given and texts.items() <= sample.metadata.items()
+    if same and sample.sent != first.sent:
         notes.append("Prompts differ between logs or epochs. Each case shows its first.")
-    return shown if same else turns  # another case under the same id is refused later
-
-
-def _error(sample: Sample) -> str | None:
-    if not sample.error:
-        return sample.output.error
-    scoring = len(sample.phases) > 1 or "scorer" in (sample.error.get("traceback") or "")
-    if scoring and sample.output.text and not any(c.error for c in sample.calls(SOLVER)[-1:]):
-        return f"{LEFT_OUT} The scorer crashed."
-    return sample.error.get("message") or "error"
+    return first.sent if same else sample.sent  # another case under the same id is refused later
 
 
 def _scorer(samples: list[Sample], request: Request, notes: list[str]) -> str:
@@ -128,7 +110,7 @@ def _scorer(samples: list[Sample], request: Request, notes: list[str]) -> str:
     names = sorted({name for each in scores for name in each})
     if request.scorer not in (None, *names):
         raise Stop(f"--scorer is {quote(request.scorer)}. These logs have {listed(names)}.")
-    answers = {n: tuple(each[n].answer if n in each else None for each in scores) for n in names}
+    answers = {n: tuple(n in each and each[n].text("answer") for each in scores) for n in names}
     recording = [name for name in names if any(answers[name])]
     told = request.scorer or request.extract or "answer" in request.columns
     if len(names) > 1 and recording and not told:
@@ -173,52 +155,48 @@ class _Choices:
         return {"choices": _lettered(texts)} if self._exam else {}
 
 
-def _of_graders(logs: list[Log], request: Request) -> _Rows:
-    samples, names = [sample for log in logs for sample in log.samples], request.graders
-    verdicts = {meaning(text_of(score.value)) for s in samples for score in s.scores.values()}
+def _of_graders(logs: list[Log], samples: list[Sample], request: Request, source: Source) -> _Rows:
+    names = request.graders
+    verdicts = {meaning(text_of(each.get("value"))) for s in samples for each in s.scores.values()}
     targets = {meaning(target) for sample in samples for target in sample.targets}
     target_is_label = targets <= verdicts | {"yes", "no"}
-    others = [_asked(sample, names) for sample in (samples[0], samples[-1])]
+    others = [sample.asked(*names) for sample in (samples[0], samples[-1])]
     judges = {name: {log.name: _judge(log, name) for log in logs} for name in names}
 
-    def rows(log: Log, sample: Sample) -> list[Row]:
+    def rows(log: Log, sample: Sample) -> Iterator[Row]:
         """The evidence is the question, reference and reply, and whatever else the prompt holds."""
-        prompt, target = _asked(sample, names), "\n".join(sample.targets)
-        history = '"include_history": true' in text_of(log.scorers)
-        shown = chat(sample.sent() if history else sample.given(), "question")
+        prompt, target = sample.asked(*names), "\n".join(sample.targets)
+        history = '"include_history": true' in log.scorers
+        shown = chat(sample.sent if history else sample.given, "question")
         if target and not target_is_label and (target in prompt or not prompt):
             shown["reference"] = target
-        if sample.output.text:
-            shown["reply"] = sample.output.text
+        if sample.reply:
+            shown["reply"] = sample.reply
         for name, text in sample.inserted(prompt).items():
             # A short word that every prompt holds is the template's, and may be the label.
             of_template = len(text) < 20 and all(text in other for other in others)
             if not of_template and text not in shown.values():
                 shown.setdefault(name, text)
-        case, found = {"expected": ", ".join(sample.targets), "evidence": shown}, []
-        for name in names if sample.scores or sample.output.text else ():
+        case = {"expected": ", ".join(sample.targets), "evidence": shown}
+        for name in names if sample.scores or sample.reply else ():
             judge, several = judges[name][log.name], len(set(judges[name].values()) - {""}) > 1
             id_ = f"{name} ({judge})" if judge and several else name
-            found.append(case | {"evaluator": id_, "model": judge} | _verdict(sample, name))
-        return found
+            yield case | {"evaluator": id_, "model": judge} | _verdict(sample, name)
 
     return rows
 
 
-def _asked(sample: Sample, scorers: Sequence[str]) -> str:
-    return "\n".join(m.text for name in scorers for call in sample.calls(name) for m in call.input)
-
-
 def _judge(log: Log, scorer: str) -> str:
-    models = {call.model for sample in log.samples for call in sample.calls(scorer)}
+    models = {model for sample in log.samples for model in sample.phases[scorer].models}
     return ", ".join(sorted({public_name(model) for model in models if model}))
 
 
 def _verdict(sample: Sample, scorer: str) -> Row:
     if not (score := sample.scores.get(scorer)):
         return {"answer": "", "error": f"{LEFT_OUT} The scorer gave no score."}
-    own = score.history[0] if score.history else score
+    # Once a person has edited the score, its history starts with the scorer's own.
+    own = next(iter(score.each("history")), score)
+    why = own.text("explanation")
     # Older versions score an unreadable reply as incorrect.
-    answer = "" if own.explanation.startswith("Grade not found") else text_of(own.value)
-    said = {"answer": answer, "rationale" if answer else "raw": own.explanation}
-    return said | sample.spent(scorer)
+    answer = "" if why.startswith("Grade not found") else text_of(own.get("value"))
+    return {"answer": answer, "rationale" if answer else "raw": why} | sample.phases[scorer].spent

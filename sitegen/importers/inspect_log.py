@@ -1,17 +1,17 @@
-"""Reads the parts of an Inspect AI log that a study needs, without Inspect."""
+"""Finds and opens Inspect AI logs, without Inspect."""
 
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.importers.common import listed
-from sitegen.importers.inspect_sample import Event, Sample
+from sitegen.importers.inspect_sample import Sample
 from sitegen.importers.request import Request, Stop
-from sitegen.importers.source import Shape, files_in, read_json, shaped
+from sitegen.importers.saved import Saved, read_json
+from sitegen.importers.source import files_in
 from sitegen.tables.cells import text_of
 from sitegen.tables.limits import MAX_FILE_BYTES, too_large
 from sitegen.tables.read import decode_json, parse_json
@@ -28,24 +28,22 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _MAX_MEMBER_BYTES = MAX_FILE_BYTES // 8
 
 
-class Log(Shape):
-    name: str
-    status: str
-    samples: list[Sample]
-    # The rest is the log's `eval`.
-    task: str
-    model: str
-    created: str = ""
-    task_id: str | None = None
-    task_version: Any = None
-    task_args: Any = None
-    scorers: Any = None
+class Log:
+    def __init__(self, header: Saved, samples: Iterable[Any], judged: Sequence[str]) -> None:
+        header.require("eval.task", "eval.model")
+        self.name, self.status, self.spec = header.name, header.get("status"), header.part("eval")
+        self.task, self.model, self.created = map(self.spec.text, ("task", "model", "created"))
+        self.scorers = text_of(self.spec.get("scorers"))
+        self.samples = [
+            Sample(Saved(sample, "an Inspect sample", self.name, number), self.model, judged)
+            for number, sample in enumerate(samples, 1)
+        ]
 
 
 def read_logs(request: Request, notes: list[str]) -> list[Log]:
     """Those of one task, oldest first. A retry keeps its task_id, and replaces the log before."""
     files = list(files_in(request.sources, lambda path: path.name.lower().endswith(_SUFFIXES)))
-    found = [log for path, name in files if (log := _read_log(path, name)) and log.samples]
+    found = [log for file in files if (log := _read_log(*file, request.graders)) and log.samples]
     if not found:
         remedy = "name a .eval or .json log, or a folder of them, made without --no-log-samples"
         raise StudyError(Problem(files[0][1], None, "this is no Inspect log with samples", remedy))
@@ -56,60 +54,26 @@ def read_logs(request: Request, notes: list[str]) -> list[Log]:
     newest = {}
     for log in (log for log in found if request.task in (None, log.task)):
         # A log that was scored again is a copy, unless its scorers are what is judged.
-        scorers = text_of(log.scorers) if request.graders else ""
-        newest[log.model, log.task_id or log.name, scorers] = log
+        scorers = log.scorers if request.graders else ""
+        newest[log.model, log.spec.text("task_id") or log.name, scorers] = log
     logs = list(newest.values())
     if skipped := sorted({name for _, name in files} - {log.name for log in logs}):
         notes.append(f"Skipped {listed(skipped)}: no samples, another task, or retried later.")
-    if len({text_of([log.task_version, log.task_args or {}]) for log in logs}) > 1:
+    if len({text_of([x.spec.get("task_version"), x.spec.fields("task_args")]) for x in logs}) > 1:
         notes.append("These logs differ in the task's version or arguments. Compare with care.")
     notes += [f"{quote(log.name)} did not finish." for log in logs if log.status != "success"]
     return logs
 
 
-def _read_log(path: Path, name: str) -> Log | None:
+def _read_log(path: Path, name: str, judged: Sequence[str]) -> Log | None:
     """None for JSON of another kind, such as the listings that Inspect keeps beside its logs."""
     archived = path.suffix.lower() == ".eval"
     documents = _members(path, name) if archived else iter([read_json(path, name)])
     match header := next(documents):
-        case {"eval": dict(spec)}:
-            saved = header["samples"] if type(header.get("samples")) is list else documents
-            samples = [_sample(each, name, number) for number, each in enumerate(saved, 1)]
-            own = {"name": name, "status": header.get("status", "started"), "samples": samples}
-            return shaped(Log, spec | own, "an Inspect log", name)
+        case {"eval": dict()}:
+            samples = header["samples"] if type(header.get("samples")) is list else documents
+            return Log(Saved(header, "an Inspect log", name), samples, judged)
     return None
-
-
-def _sample(saved: Any, name: str, number: int) -> Sample:
-    if isinstance(saved, dict):
-        kept = {key: saved[key] for key in Sample.model_fields if key in saved}
-        if isinstance(events := saved.get("events"), list):
-            kept["events"] = [_event(each, saved) for each in events if isinstance(each, dict)]
-        attachments = saved.get("attachments")
-        saved = _attached(kept, attachments) if isinstance(attachments, dict) else kept
-    return shaped(Sample, saved, "an Inspect sample", name, number)
-
-
-def _event(event: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
-    """A model's call with its input, which newer logs keep in one pool. Of others, only when."""
-    if event.get("event") != "model":
-        marks = ("type", "name", "action") if event.get("event") in ("span_begin", "step") else ()
-        return {key: event.get(key) for key in ("timestamp", *marks)}
-    kept = {key: event[key] for key in Event.model_fields if key in event}
-    with suppress(KeyError, TypeError, ValueError):
-        pool = sample["events_data"]["messages"]
-        kept["input"] = [turn for start, end in event["input_refs"] for turn in pool[start:end]]
-    return kept
-
-
-def _attached(value: Any, attachments: dict[str, Any]) -> Any:
-    if isinstance(value, str) and value.startswith("attachment://"):
-        return attachments.get(value.removeprefix("attachment://"), value)
-    if isinstance(value, dict):
-        return {key: _attached(item, attachments) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_attached(item, attachments) for item in value]
-    return value
 
 
 def _members(path: Path, name: str) -> Iterator[Any]:

@@ -7,19 +7,22 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from sitegen.errors import plural
+from sitegen.errors import Problem, StudyError, plural
 from sitegen.importers.common import grouped
-from sitegen.importers.promptfoo_results import Grading, Result, read_run, without_path
 from sitegen.importers.request import Request
-from sitegen.importers.source import LEFT_OUT, Source, as_evidence, files_in, totals
+from sitegen.importers.saved import Saved, read_json
+from sitegen.importers.source import LEFT_OUT, Source, as_evidence, chat, files_in, totals
 from sitegen.redaction import public_name, redact
+from sitegen.study.rows import is_chat
 from sitegen.tables.cells import text_of
-from sitegen.tables.dotted import reach
-from sitegen.tables.read import Row, table_suffix
+from sitegen.tables.dotted import opened, reach
+from sitegen.tables.read import Row, read_table, table_suffix
 
 _TOOL = "[promptfoo](https://www.promptfoo.dev)"
+_SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _UNREADABLE = re.compile(r"Could not extract JSON|\S+ produced malformed response")
 _LABELLING = (("equals",), ("contains", "icontains", "starts-with"))
 _LABEL_VARIABLES = ("expected", "expected_output", "expected_label", "label", "ground_truth")
@@ -28,29 +31,71 @@ _API_ERROR = re.compile(r"API (call )?error")
 _CANCELLED = re.compile(r"AbortError|(was|Evaluation) (aborted|cancell?ed)")
 
 
+class Result(Saved):
+    """One provider's output for one test, and what the test's assertions made of it."""
+
+    def __init__(self, data: Any, name: str, line: int) -> None:
+        super().__init__(data, "a promptfoo result", name, line)
+        self.require("provider", "testCase", "testIdx")
+        self.template, self.sent = self.text("prompt.label"), self.text("prompt.raw")
+        provider = public_name(self.text("provider.label") or self.text("provider.id"))
+        # Its place in promptfoo's table, its provider and its prompt.
+        self.column = self.get("promptIdx", int, 0), provider or "provider", self.template
+        own = _users_own(self.fields("testCase.vars") or self.fields("vars"))
+        # With files loaded.
+        self.variables = {name: self.fields("vars").get(name, own[name]) for name in own}
+        self.assertions = _with_members(self.each("testCase.assert"), "assert")
+        graded = _with_members(self.each("gradingResult.componentResults"), "componentResults")
+        self.verdicts = [(each.part("assertion"), each) for each in graded if each.get("assertion")]
+        # testIdx changes with every repeat, so a test is known only by what it holds.
+        held = self.get("testCase.description"), own, [a.get("value") for a in self.assertions]
+        self.test = json.dumps(held, sort_keys=True)
+
+    def filled(self, template: str) -> str:
+        return _SLOT.sub(lambda slot: text_of(self.variables.get(slot[1])), template)
+
+    def value_of(self, assertion: Saved) -> str:
+        """With its variables filled in."""
+        value = assertion.get("value")
+        own = (verdict for each, verdict in self.verdicts if each.get("value") == value)
+        rendered = next(filter(None, (v.get("metadata.renderedAssertionValue") for v in own)), "")
+        return (text_of(rendered) or self.filled(text_of(value))).strip()
+
+    def shown(self) -> Row:
+        """The variables in a plain template if they make up the prompt, else the prompt as sent."""
+        template, sent, variables = self.template, self.sent, self.variables
+        used = {name: variables[name] for name in _SLOT.findall(template) if name in variables}
+        if not sent or (used and self.filled(template).split() == sent.split()):
+            return {name: _without_path(value) for name, value in used.items()}
+        match _SLOT.split(template):  # a file's text, which only the prompt holds
+            case before, name, after if sent.startswith(before) and sent.endswith(after):
+                return {name: sent[len(before) : len(sent) - len(after)]}
+        return chat(turns) if is_chat(turns := opened(sent.strip())) else {"input": sent}
+
+
 def read(request: Request) -> Source:
     files = files_in(request.sources, lambda path: "json" in (table_suffix(path) or ""))
-    runs = [(name, *read_run(path, name)) for path, name in files]
-    results = [result for _, _, numbered in runs for _, result in numbered]
-    names = sorted({n for result in results for each, _ in result.verdicts for n in each.names})
+    runs = [(name, *_read_run(path, name)) for path, name in files]
+    results = [result for _, _, own in runs for result in own]
+    names = sorted({n for result in results for each, _ in result.verdicts for n in _names(each)})
     source = Source.of_tool(_TOOL, request, names, list(filter(_MODEL_GRADED.search, names)))
     cases, providers = _cases(results, source.notes), _providers(results)
 
     def rows(result: Result) -> list[Row]:
-        row = cases[_identity(result)] | _columns(result)
+        row = cases[result.test] | _columns(result)
         if request.graders:
             return [row | each for each in _grader_rows(result, request.graders)]
         return [row | {"evaluator": providers[result.column], **_answer(result)}]
 
-    for name, document, numbered in runs:
+    for name, document, own in runs:
         title = redact(text_of(reach(document, ("config", "description")))).strip()
         source.title = source.title or title or name.partition(".")[0]
-        found = [(n, row) for n, each in numbered for row in rows(each)]
+        found = [(each.line or 1, row) for each in own for row in rows(each)]
         source.add(name, found, reach(document, ("results", "timestamp")))
     if request.graders:
         return source
     source.defaults = {"instructions": _instructions(results)}
-    if cached := sum(bool(result.response.cached) for result in results):
+    if cached := sum(bool(result.get("response.cached", bool)) for result in results):
         source.notes.append(
             f"{plural(cached, 'answer')} came from promptfoo's cache, so time, tokens and cost are "
             "unknown, and repeats may look steadier than they are. Record with --no-cache."
@@ -58,20 +103,48 @@ def read(request: Request) -> Source:
     return source
 
 
-def _identity(result: Result) -> str:
-    """testIdx changes with every repeat, so a test is known only by what it holds."""
-    test = result.test_case
-    variables = {k: v for k, v in (test.vars or result.vars or {}).items() if k[:1] != "_"}
-    values = [assertion.value for assertion in test.assertions]
-    return json.dumps([test.description, variables, values], sort_keys=True)
+def _read_run(path: Path, name: str) -> tuple[Any, list[Result]]:
+    """The document, which JSONL lacks, and its results in order."""
+    problems: list[Problem] = []
+    document = saved = read_json(path, name) if table_suffix(path) == ".json" else None
+    while isinstance(saved, dict):
+        saved = saved.get("results")
+    lines = read_table(path, name, (), problems).rows if document is None else ()
+    rows = enumerate(saved, 1) if isinstance(saved, list) else lines
+    results = [Result(row, name, line) for line, row in rows]
+    if problems or not results:
+        remedy = "save them with `promptfoo eval -o results.json`"
+        raise StudyError(*problems or [Problem(name, None, "it has no promptfoo results", remedy)])
+    results.sort(key=lambda r: (r.get("testIdx", int), r.get("repeatIndex", int, 0), r.column))
+    return document, results
+
+
+def _users_own(values: Row) -> Row:
+    """The variables and metadata that promptfoo adds start with `_`."""
+    return {name: value for name, value in values.items() if not name.startswith("_")}
+
+
+def _with_members(found: list[Saved], path: str) -> list[Saved]:
+    """With those that are in a set, which may be saved both in it and beside it."""
+    for each in found:
+        found += [m for m in each.each(path) if not any(m.data == x.data for x in found)]
+    return found
+
+
+def _names(assertion: Saved) -> set[str]:
+    return {assertion.text("type"), assertion.text("metric") or assertion.text("type")}
+
+
+def _without_path(value: Any) -> Any:
+    return public_name(value) if str(value).startswith("file://") else value
 
 
 def _cases(results: list[Result], notes: list[str]) -> dict[str, Row]:
-    """By identity."""
-    tests, cases = grouped(results, _identity), {}
+    """By test."""
+    tests, cases = grouped(results, lambda result: result.test), {}
     for key, id_ in zip(tests, _case_ids([each[0] for each in tests.values()]), strict=True):
-        shown: dict[str, Any] = {}
-        for parts in (result.shown for result in tests[key]):
+        shown: Row = {}
+        for parts in (result.shown() for result in tests[key]):
             if any(shown.get(name, part) != part for name, part in parts.items()):
                 notes.append("Prompts word a test differently. Each case shows its first.")
             shown |= parts | shown
@@ -81,7 +154,7 @@ def _cases(results: list[Result], notes: list[str]) -> dict[str, Row]:
 
 
 def _case_ids(firsts: list[Result]) -> list[str]:
-    described = [each.test_case.description.strip()[:200] for each in firsts]
+    described = [each.text("testCase.description").strip()[:200] for each in firsts]
     for name in (None, "id", "case_id"):
         ids = [text_of(each.variables.get(name)).strip() for each in firsts] if name else described
         if all(0 < len(id_) <= 200 for id_ in ids) and len(set(ids)) == len(ids):
@@ -103,7 +176,7 @@ def _providers(results: list[Result]) -> dict[tuple[int, str, str], str]:
 
 def _expected(result: Result) -> str:
     for types in _LABELLING:
-        values = {result.value_of(each) for each in result.assertions if each.type in types}
+        values = {result.value_of(each) for each in result.assertions if each.text("type") in types}
         if len(values) == 1 and not re.search(r"\{\{|^file://", value := values.pop()):
             return value
     variables = result.variables
@@ -112,7 +185,7 @@ def _expected(result: Result) -> str:
 
 def _instructions(results: list[Result]) -> str | None:
     """The one prompt's template, if it is plain prose."""
-    templates = {result.prompt.label for result in results}
+    templates = {result.template for result in results}
     template = templates.pop().strip()
     if templates or "{{" not in template or re.match(r"[\[{]|\S+\.\w+: ", template):
         return None
@@ -122,71 +195,77 @@ def _instructions(results: list[Result]) -> str | None:
 
 def _columns(result: Result) -> Row:
     """What only a flag reads."""
+    verdicts = {a.text("metric") or a.text("type"): _pass_or_fail([v]) for a, v in result.verdicts}
     return {
         "vars": result.variables,
-        "metadata": {k: v for k, v in result.test_case.metadata.items() if k[:1] != "_"},
-        "prompt": result.prompt.raw,
-        "output": result.response.output,
-        "success": result.success,
-        "assertions": {a.metric or a.type: _pass_or_fail([v]) for a, v in result.verdicts},
+        "metadata": _users_own(result.fields("testCase.metadata")),
+        "prompt": result.sent,
+        "output": result.get("response.output"),
+        "success": result.get("success", bool),
+        "assertions": verdicts,
     }
 
 
 def _answer(result: Result) -> Row:
-    response = result.response
+    response = result.part("response")
     row: Row = {"answer": ""}
-    if not response.cached:
-        row["wall_ms"] = result.latency_ms
-        row["cost_usd"] = (result.cost or None) if response.cost is None else response.cost
-        row |= (response.token_usage or result.token_usage).spent()
+    if not response.get("cached", bool):
+        row["wall_ms"] = result.get("latencyMs")
+        row["cost_usd"] = response.get("cost", float, result.get("cost", float) or None)
+        row |= _tokens((response if response.get("tokenUsage") else result).part("tokenUsage"))
     # `error` alone proves nothing: it also explains a wrong answer, or an assertion that threw.
-    if response.error or (result.failure_reason == 2 and response.output is None):
-        error = response.error or result.error or "error"
-        if _CANCELLED.search(text_of(error)):
-            error = f"{LEFT_OUT} The run was cancelled."
-        return row | {"error": error}
-    saved = response.metadata.get("probabilities")
-    return row | {"answer": text_of(response.output), "probabilities": saved}
+    failed = result.get("failureReason", int) == 2 and response.get("output") is None
+    if error := response.get("error") or (failed and (result.text("error") or "error")):
+        cancelled = _CANCELLED.search(text_of(error))
+        return row | {"error": f"{LEFT_OUT} The run was cancelled." if cancelled else error}
+    saved = response.get("metadata.probabilities")
+    return row | {"answer": text_of(response.get("output")), "probabilities": saved}
+
+
+def _tokens(usage: Saved) -> Row:
+    sent, made = usage.get("prompt", int), usage.get("completion", int)
+    cached = usage.get("completionDetails.cacheReadInputTokens", int)
+    row = {"input_tokens": sent, "output_tokens": made, "cached_tokens": cached}
+    return row if sent or made else {}  # promptfoo writes 0 for what a provider did not report
 
 
 def _grader_rows(result: Result, names: Sequence[str]) -> Iterator[Row]:
     """A row for each grader. A person rates the whole output, so it passes if all its checks do."""
-    graders: defaultdict[str, list[Grading]] = defaultdict(list)
+    graders: defaultdict[str, list[Saved]] = defaultdict(list)
     evidence: Row = {}
-    shown, criteria = result.shown, []
+    shown, output, criteria = result.shown(), result.get("response.output"), []
     for assertion, verdict in result.verdicts:
-        judge = assertion.provider_id or assertion.provider
+        judge = reach(assertion.data, ("provider", "id")) or assertion.get("provider")
         suffix = f" ({public_name(judge)})" if isinstance(judge, str) else ""
-        for name in sorted(assertion.names & set(names)):
+        for name in sorted(_names(assertion) & set(names)):
             graders[name + suffix].append(verdict)
-            criteria.append(without_path(result.value_of(assertion)))
-            if prompt := text_of(verdict.metadata.get("renderedGradingPrompt")):
+            criteria.append(_without_path(result.value_of(assertion)))
+            if prompt := text_of(verdict.get("metadata.renderedGradingPrompt")):
                 evidence |= {k: v for k, v in shown.items() if _is_in(text_of(v).strip(), prompt)}
-            elif "rubric" not in assertion.type:  # which by default is shown the output alone
+            elif "rubric" not in assertion.text("type"):  # by default shown the output alone
                 evidence |= shown
-    criterion = "\n\n".join(dict.fromkeys(criteria))
-    evidence |= {"output": result.response.output, "criterion": criterion}
-    human = [verdict for assertion, verdict in result.verdicts if assertion.type == "human"]
+    evidence |= {"output": output, "criterion": "\n\n".join(dict.fromkeys(criteria))}
+    human = [verdict for assertion, verdict in result.verdicts if assertion.text("type") == "human"]
     case = {"expected": _pass_or_fail(human), "evidence": as_evidence(evidence)}
-    if not graders and result.response.output is not None:
-        graders.update((n, []) for each in result.assertions for n in each.names & set(names))
+    if not graders and output is not None:
+        graders.update((n, []) for each in result.assertions for n in _names(each) & set(names))
     return (case | {"evaluator": name} | _verdict(each) for name, each in graders.items())
 
 
-def _verdict(verdicts: list[Grading]) -> Row:
-    reasons = "\n\n".join(each.reason for each in verdicts if each.reason)
-    used = totals([each.tokens_used.spent() for each in verdicts])
-    if any(_UNREADABLE.match(each.reason) for each in verdicts):
-        return {"answer": "", "raw": reasons, **used}
-    crashed = (v.metadata.get("graderError") or _API_ERROR.match(v.reason) for v in verdicts)
-    if not verdicts or any(crashed):
+def _verdict(verdicts: list[Saved]) -> Row:
+    reasons = [reason for each in verdicts if (reason := each.text("reason"))]
+    used = totals([_tokens(each.part("tokensUsed")) for each in verdicts])
+    if any(map(_UNREADABLE.match, reasons)):
+        return {"answer": "", "raw": "\n\n".join(reasons), **used}
+    crashed = any(each.get("metadata.graderError") for each in verdicts)
+    if not verdicts or crashed or any(map(_API_ERROR.match, reasons)):
         return {"answer": "", "error": f"{LEFT_OUT} The grader crashed, or never ran."}
-    return {"answer": _pass_or_fail(verdicts), "rationale": reasons, **used}
+    return {"answer": _pass_or_fail(verdicts), "rationale": "\n\n".join(reasons), **used}
 
 
-def _pass_or_fail(verdicts: list[Grading]) -> str:
-    known = verdicts and all(each.passed is not None for each in verdicts)
-    return ("pass" if all(each.passed for each in verdicts) else "fail") if known else ""
+def _pass_or_fail(verdicts: list[Saved]) -> str:
+    passed = [each.get("pass", bool) for each in verdicts]
+    return "" if not passed or None in passed else "pass" if all(passed) else "fail"
 
 
 def _is_in(text: str, prompt: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a reader hands to the mapping, and what the readers of other tools' JSON share."""
+"""What a reader hands to the mapping, and what the readers share."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -6,17 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic.alias_generators import to_camel
+from typing import Any, Self
 
 from sitegen.errors import Problem, StudyError
 from sitegen.importers.common import grouped, listed
 from sitegen.importers.request import Request, Stop
 from sitegen.study.model import Evidence
 from sitegen.tables.cells import text_of
-from sitegen.tables.read import Row, Table, decode_json, parse_json, read_bytes
+from sitegen.tables.read import Row, Table
 
 # A row whose error starts with this gives its case and no answer. The rest says why.
 LEFT_OUT = "No answer was recorded."
@@ -115,41 +112,3 @@ def files_in(sources: Sequence[Any], fits: Callable[[Path], object]) -> Iterator
     root = os.path.commonpath([path.parent for path in whole])
     distinct = len({path.name for path in whole}) == len(whole)
     return ((p, p.name if distinct else p.relative_to(root).as_posix()) for p in whole)
-
-
-def read_json(path: Path, name: str) -> Any:
-    return parse_json(decode_json(read_bytes(path, name), name), name)
-
-
-class Shape(BaseModel):
-    """The part of another tool's JSON that we read. The rest is dropped unseen."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v is not None} if type(data) is dict else data
-
-
-class CamelShape(Shape):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-def at(name: str, *inner: str | int) -> Any:
-    """For a shape's field that is saved under another name, or deeper. It is None if absent."""
-    return Field(default=None, validation_alias=AliasPath(name, *inner))
-
-
-S = TypeVar("S", bound=Shape)
-
-
-def shaped(shape: type[S], value: Any, what: str, name: str, line: int | None = None) -> S:
-    try:
-        return shape.model_validate(value)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        reason = f"{place}: {first['msg'].lower()}" if place else "it is not a JSON object"
-        remedy = "give the file as its tool wrote it, or use `sitegen import table`"
-        raise StudyError(Problem(name, line, f"this is not {what} ({reason})", remedy)) from None

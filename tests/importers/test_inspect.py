@@ -325,3 +325,19 @@ def test_each_reply_is_a_case_and_a_target_that_is_a_verdict_is_the_label(tmp_pa
         ("2", 1),
     ]
     assert "reference" not in study.cases[0].evidence and set(labels(study).values()) == {"C"}
+
+
+def test_a_value_of_the_wrong_type_is_refused_with_its_place(tmp_path):
+    rows = [sample(1, "A", "A"), sample(2, "A", "A", output={"usage": {"input_tokens": "many"}})]
+    said = refused("inspect", log(tmp_path / "a.json", rows), tmp_path / "s")
+    assert "a.json:2: this is not an Inspect sample (output.usage.input_tokens: " in said
+
+
+def test_a_cached_call_has_no_time_or_tokens_and_arguments_may_be_attachments(tmp_path):
+    look = {"role": "assistant", "tool_calls": [{"arguments": {"lid": "attachment://k"}}]}
+    events = [call(1, "a", "Crate 1", look) | {"cache": "read"}]
+    rows = [plain(1, "a", "a", events=events, total_time=1, attachments={"k": "Tin"})]
+    source = log(tmp_path / "a.json", [*rows, plain(2, "b", "b")])
+    study, _ = imported("inspect", source, tmp_path / "s")
+    assert study.cases[0].evidence["messages"][1]["tool_calls"][0]["arguments"] == {"lid": "Tin"}
+    assert (study.answers[0].wall_ms, study.answers[0].input_tokens) == (None, None)
