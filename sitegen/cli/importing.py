@@ -135,8 +135,8 @@ def _importer(source: str) -> Callable[..., None]:
     def run(study: Path, add: bool, **flags: Any) -> None:
         from sitegen.importers import report
         from sitegen.importers.add import add_to_study
-        from sitegen.importers.assemble import assemble
-        from sitegen.importers.request import Request, with_advice
+        from sitegen.importers.assemble import assemble, with_advice
+        from sitegen.importers.request import Request
         from sitegen.study import settings_file
         from sitegen.study.files import require_vacant
         from sitegen.study.write import write_study

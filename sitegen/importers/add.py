@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import fields, replace
 from functools import cache, partial
+from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +11,9 @@ from tempfile import TemporaryDirectory
 import tomlkit
 
 from sitegen.errors import Problem, StudyError, plural, quote
-from sitegen.importers.assemble import Imported, Reader, assemble, audit
+from sitegen.importers.assemble import Imported, Reader, assemble, audit, with_advice
 from sitegen.importers.evaluators import switch_settings
-from sitegen.importers.request import Request, Stop, with_advice
+from sitegen.importers.request import Request, Stop
 from sitegen.study import labels_file, lock, settings_file
 from sitegen.study.files import append_lines, can_append, file_lock
 from sitegen.study.load import inside, read_study
@@ -21,74 +22,82 @@ from sitegen.study.slugs import slug
 from sitegen.study.write import answer_line, study_files
 from sitegen.tables.read import decode_text
 
-# By name: lines to append, or all of the settings and the lock.
-_Files = dict[str, bytes]
-# Saved lines of results, and the fuller ones that take their places.
-_Fuller = dict[bytes, bytes]
-_COMPARED = [field for field in fields(Answer) if field.compare]
+# By name: what each file of the study is to hold, or None if it is to go.
+_Files = dict[str, bytes | None]
+_CORPUS = "cases.jsonl"
+_COMPARED = [field.name for field in fields(Answer) if field.compare]
 _slot = attrgetter("evaluator", "case", "pass_")
 
 
 def add_to_study(folder: Path, read: Reader, request: Request, command: str) -> Imported:
     """Checks everything first, and only then writes."""
-    problems: list[Problem] = []
-    study = read_study(folder, problems)
-    if problems:
-        raise StudyError(*problems)
-    audit(study)
-    imported, files, fuller = with_advice(partial(_joined, study, folder, read), request, command)
     with file_lock(folder / labels_file.NAME):
-        _write(folder, files, fuller)
+        problems: list[Problem] = []
+        old, files = read_study(folder, problems), _Files()
+        if problems:
+            raise StudyError(*problems)
+        audit(old)
+        imported = with_advice(partial(_joined, old, folder, files, read), request, command)
+        _write(folder, files)
     return imported
 
 
-def _write(folder: Path, files: _Files, fuller: _Fuller) -> None:
+def _write(folder: Path, files: _Files) -> None:
     """Every file is finished aside before any is moved, so a kill never leaves part of one."""
     with TemporaryDirectory(prefix=".sitegen-draft-", dir=folder) as aside:
         drafts = {name: Path(aside, str(number)) for number, name in enumerate(files)}
         for name, draft in drafts.items():
-            path = inside(folder, folder / name)
-            path.parent.mkdir(exist_ok=True)
-            if path.exists() and name not in (settings_file.NAME, lock.NAME):
-                lines = Path(shutil.copy(path, draft)).read_bytes().splitlines(keepends=True)
-                draft.write_bytes(b"".join(fuller.get(line, line) for line in lines))
-            append_lines(draft, files[name], durable=True)
+            append_lines(draft, files[name] or b"", durable=True)
+            if inside(folder, folder / name).exists():
+                shutil.copymode(folder / name, draft)
         for name, draft in drafts.items():
-            draft.replace((folder / name).resolve())
+            (path := folder / name).parent.mkdir(exist_ok=True)
+            if files[name] is None:
+                path.unlink()
+            else:
+                draft.replace(path.resolve())
 
 
-def _joined(
-    old: Study, folder: Path, read: Reader, request: Request
-) -> tuple[Imported, _Files, _Fuller]:
-    """The whole study, and its files in an order in which a second run can finish a killed one."""
-    imported = assemble(read, request, old)
-    new = imported.study
+def _joined(old: Study, folder: Path, files: _Files, read: Reader, request: Request) -> Imported:
+    """The whole study. Fills `files` in an order in which a second run can finish a killed one."""
+    new, notes, _, plan = assemble(read, request, old)
     cases, given = _new_cases(old, new), set(old.labels)
     answers, completed = _new_answers(old, new, folder)
     labels = [label for label in new.labels if label not in given]
-    kept = [
-        *{
-            _slot(answer): answer for answer in (*old.answers, *answers, *completed.values())
-        }.values()
-    ]
-    whole = replace(old, cases=old.cases + cases, answers=kept, labels=old.labels + labels)
-    lines = study_files(replace(new, answers=answers, labels=labels))
-    appended = {n: lines[n] for n in lines if n.startswith(("results/", labels_file.NAME))}
-    appended = {answer.file: b"" for answer in completed.values()} | appended
-    corpus = study_files(replace(new, cases=cases, answers=[]))["cases.jsonl"]
-    files = {old.cases_file: corpus} if cases else {}
-    for name in (name for name in files | appended if not can_append(folder / name)):
-        raise StudyError(Problem(name, 1, "--add needs JSONL in UTF-8 here", "save it as that"))
-    toml = _settings(whole, folder, lines[settings_file.NAME], request)
+    added = study_files(replace(new, answers=answers, labels=labels))
+    kept = {_slot(answer): answer for answer in (*old.answers, *answers, *completed.values())}
+    whole = replace(old, cases=old.cases + cases, labels=old.labels + labels)
+    whole.answers = list(kept.values())
+    toml = _settings(whole, folder, added[settings_file.NAME], request)
     whole = replace(whole, settings=settings_file.parse_settings(toml))
+    if cases and can_append(folder / old.cases_file):
+        lines = study_files(replace(new, cases=cases, answers=[]))[_CORPUS]
+        files[old.cases_file] = _extended(folder, old.cases_file, lines, {})
+    elif cases:  # the old file is kept, since it may have columns that a study does not read
+        saved = (folder / old.cases_file).read_bytes()
+        aside = f"old-{sha256(saved).hexdigest()[:8]}-{old.cases_file}"
+        files |= {aside: saved, _CORPUS: study_files(replace(whole, answers=[]))[_CORPUS]}
+        files.setdefault(old.cases_file, None)
+        notes.insert(0, f"The corpus is now {_CORPUS}. {old.cases_file} is kept as {aside}.")
     if old.lock is not None:
         whole.lock = lock.lock_of(whole)
         files[lock.NAME] = lock.dump_lock(whole.lock)
-    files |= appended | {settings_file.NAME: toml.encode()}
+    grown = [name for name in added if name.startswith(("results/", labels_file.NAME))]
+    for name in dict.fromkeys([*(answer.file for answer in completed.values()), *grown]):
+        files[name] = _extended(folder, name, added.get(name, b""), completed)
+    files[settings_file.NAME] = toml.encode()
     note = f"Added {plural(len(cases), 'case')} and {plural(len(answers), 'answer')}."
     note += f" Filled in fields of {plural(len(completed), 'saved answer')}." if completed else ""
-    fuller = {line: answer_line(answer) for line, answer in completed.items()}
-    return Imported(whole, [note, *imported.notes], audit(whole)), files, fuller
+    return Imported(whole, [note, *notes], audit(whole), plan)
+
+
+def _extended(folder: Path, name: str, more: bytes, completed: dict[bytes, Answer]) -> bytes:
+    """A JSONL file with more lines, and with each completed answer in place of its saved line."""
+    if not can_append(path := folder / name):
+        raise StudyError(Problem(name, 1, "--add needs JSONL in UTF-8 here", "save it as that"))
+    saved = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+    lines = (answer_line(completed[line]) if line in completed else line for line in saved)
+    return b"".join(line.removesuffix(b"\n") + b"\n" for line in lines) + more
 
 
 def _new_cases(old: Study, new: Study) -> list[Case]:
@@ -135,12 +144,9 @@ def _new_answers(old: Study, new: Study, folder: Path) -> tuple[list[Answer], di
 
 def _merged(saved: Answer, added: Answer) -> Answer | None:
     """The saved answer with its gaps filled in, unless the two differ in what both hold."""
-    pairs = {f.name: (getattr(saved, f.name), getattr(added, f.name)) for f in _COMPARED}
-    if added.answer != saved.answer or any(
-        a != b and None not in (a, b) for a, b in pairs.values()
-    ):
-        return None
-    return replace(saved, **{name: b for name, (a, b) in pairs.items() if a is None})
+    values = {name: value for name in _COMPARED if (value := getattr(added, name)) is not None}
+    agree = all(getattr(saved, name) in (None, value) for name, value in values.items())
+    return replace(saved, **values) if agree and added.answer == saved.answer else None
 
 
 def _settings(whole: Study, folder: Path, imported: bytes, request: Request) -> str:

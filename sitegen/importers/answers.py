@@ -3,21 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
-from itertools import groupby
+from functools import cache, partial
 from typing import Any
 
 from sitegen.errors import Problem, StudyError, plural, quote
 from sitegen.importers.common import listed, names_a_class, unwrapped
-from sitegen.importers.entries import Entries
+from sitegen.importers.entries import Entries, as_tables
 from sitegen.importers.request import Stop
 from sitegen.importers.suggest import any_of, extractor, refusal, unreadable
 from sitegen.redaction import redact_error
-from sitegen.study.load import settle
+from sitegen.study.load import parsed, settle
 from sitegen.study.model import Answer, Study
 from sitegen.study.options import Options
 from sitegen.study.rows import AnswerParser
-from sitegen.tables.cells import BadValue, is_no_error, text_of
+from sitegen.tables.cells import is_no_error, text_of
 from sitegen.tables.read import Row
 
 NO_MATCH = "The output matched no option."
@@ -32,7 +31,7 @@ def read_answers(entries: Entries, study: Study) -> list[Answer]:
     find = cache(lambda text: options.find(text) or options.find(unwrapped(text)))
     strays = _stray_probabilities(entries, options, study.question.names)
 
-    def settled(row: Row) -> Row:
+    def settled(parse: AnswerParser, line: int, row: Row) -> Answer:
         output, error = row["answer"], row.get("error")
         row = row | {"answer": find(output), "error": None}
         if not row["answer"] and options.is_level_number(output):
@@ -41,25 +40,21 @@ def read_answers(entries: Entries, study: Study) -> list[Answer]:
             row["score"] = None
         if saved := row.get("probabilities"):
             row["probabilities"] = {k: v for k, v in saved.items() if k not in strays}
-        if (entries.source.exact and error) or not is_no_error(error):
-            return row | {"error": error if entries.source.exact else _first_line(error)}
         said = output if names_a_class(output) else ""
         implied = row.get("probability") is not None or row.get("score") is not None
-        if row["answer"] or (implied and not said):
-            return row
-        return {"raw": said} | row | {"error": NO_MATCH if said or "raw" in row else NO_OUTPUT}
+        if (entries.source.exact and error) or not is_no_error(error):
+            row["error"] = error if entries.source.exact else _first_line(error)
+        elif not row["answer"] and (said or not implied):
+            row = {"raw": said} | row | {"error": NO_MATCH if said or "raw" in row else NO_OUTPUT}
+        return parse(line, row)
 
-    rows, problems = [], []
-    for sheet, group in groupby(entries.answers, lambda entry: entry.layout.sheet):
-        parse = AnswerParser(study.question, entries.cases, sheet.table, "")
-        for entry in group:
-            try:
-                rows.append(parse(entry.line, settled(entry.answer)))
-            except BadValue as bad:
-                remedy = bad.remedy.replace("set scores_from under [question]", "--scores-from")
-                problems.append(Problem(sheet.name, entry.line, bad.message, remedy))
-    if problems:
-        raise refusal(problems)
+    rows, problems = list[Answer](), list[Problem]()
+    for table in as_tables(entries.answers):
+        parse = AnswerParser(study.question, entries.cases, table, "")
+        rows += parsed(table, partial(settled, parse), problems)
+    if problems:  # there is no study.toml yet
+        told = "set scores_from under [question]", "--scores-from"
+        raise refusal([replace(each, remedy=each.remedy.replace(*told)) for each in problems])
     _require_readable(entries, replace(study, answers=rows))
     answers = settle(study, rows, problems)
     if problems:
@@ -107,7 +102,7 @@ def _require_readable(entries: Entries, study: Study) -> None:
         if (outputs and not some) or (len(suspect) >= enough and not entries.request.extract):
             fault = f"{quote(id_)} said {_commonest(outputs)}, and the options are {listed(names)}."
             keep = " To keep such output unanswered, add --extract '(?s).+'." if some else ""
-            said = [entry.answer["answer"] for entry in entries.answers]
+            said = [entry.values["answer"] for entry in entries.answers]
             pattern = extractor(names, said) if 2 * len(wordy) > len(outputs) else None
             raise unreadable(fault + keep, entries.plan, pattern)
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from sitegen.audit.blocking import blocking_problems
@@ -11,7 +11,7 @@ from sitegen.errors import Problem, SitegenError, StudyError
 from sitegen.importers import suggest
 from sitegen.importers.answers import read_answers
 from sitegen.importers.columns import Plan
-from sitegen.importers.entries import Entries
+from sitegen.importers.entries import Entries, as_tables
 from sitegen.importers.evaluators import name_evaluators, number_passes, switch_settings
 from sitegen.importers.question import infer_question, require_same_question
 from sitegen.importers.request import Request, Stop
@@ -23,9 +23,13 @@ from sitegen.study.model import Case, Study
 from sitegen.study.options import Options
 from sitegen.study.settings import Settings
 from sitegen.study.settings_file import validate_settings
+from sitegen.tables.layouts import WhichRows
 from sitegen.tables.read import Row
 
 Reader = Callable[[Request], Source]
+Attempt = Callable[[Request], "Imported"]
+_MOST_TRIES = 8
+_PUBLIC = "Evidence becomes public, so keep only the columns that the evaluators were shown."
 
 
 class Imported(NamedTuple):
@@ -35,6 +39,46 @@ class Imported(NamedTuple):
     notes: list[str]
     # What stops its build until the owner mends it, or allows it in study.toml.
     waivable: list[Problem]
+    # How its tables were read.
+    plan: Plan
+
+
+def with_advice(attempt: Attempt, request: Request, command: str = "") -> Imported:
+    """What the attempt gives. If it stops, an error that ends in the whole command to try.
+
+    Each suggestion is tried in memory, only to learn what the next stop would ask for.
+    """
+    doubts: list[str] = []
+    tried, heading = request, "These flags settle only part of that"
+    for _ in range(_MOST_TRIES):
+        try:
+            imported = attempt(tried)
+        except SitegenError as error:
+            if not doubts and not isinstance(error, Stop | WhichRows):
+                raise
+            doubts += str(error).splitlines()
+            before, tried = tried, tried.amended(getattr(error, "change", {}))
+            if list(tried.flags()) == list(before.flags()):
+                break
+        else:
+            if not doubts:
+                return imported
+            needed, tried, heading = tried, _with_extras(attempt, tried, imported), "Try"
+            if tried.columns.get("evidence") != needed.columns.get("evidence"):
+                doubts.append(_PUBLIC)
+            break
+    if (flags := list(tried.flags())) != list(request.flags()):
+        doubts.append(f"{heading}:\n  {' '.join([command, *flags]).strip()}")
+    raise SitegenError("\n".join(dict.fromkeys(doubts)))
+
+
+def _with_extras(attempt: Attempt, request: Request, imported: Imported) -> Request:
+    """With each optional flag that works, and that neither merges cases nor splits them."""
+    for change in suggest.extras(imported.plan, imported.study.question.names):
+        with suppress(SitegenError):
+            if len(attempt(request.amended(change)).study.cases) == len(imported.study.cases):
+                request = request.amended(change)
+    return request
 
 
 def audit(study: Study) -> list[Problem]:
@@ -57,9 +101,6 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
     source.options = question.names if question else source.options
     suggest.require_columns(plan := Plan(source, request, old))
     entries = Entries(plan)
-    if old and not plan.key and entries.cases.keys().isdisjoint(case.id for case in old.cases):
-        fault = "No column of ids was found, so these rows match none of the study's cases."
-        raise SitegenError(f"{fault} Name it with --column case=NAME.")
     evaluators = name_evaluators(entries)
     number_passes(entries)
 
@@ -82,7 +123,7 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
         settings["switch"] = switch_settings(study, request)
     study = replace(study, settings=_validated(settings))
     notes = dict.fromkeys([*source.notes, *suggest.unused(plan)])
-    return Imported(study, list(notes), [] if question else audit(study))
+    return Imported(study, list(notes), [] if question else audit(study), plan)
 
 
 def _corpus(entries: Entries, settings: Settings) -> Study:
@@ -92,27 +133,26 @@ def _corpus(entries: Entries, settings: Settings) -> Study:
     cases: list[Case] = []
     labels: list[Label] = []
 
-    def case_row(line: int, row: Row) -> tuple[int, Row]:
+    def case_row(line: int, facts: Row) -> tuple[int, Row]:
         """Where there are several labellers, their majority is the corpus's own label."""
-        facts = entries.cases[row["id"]].facts
+        id_, shown = facts["id"], facts["evidence"]
         given = {by: options.require(text, "expected") for by, text in facts["label"].items()}
-        own = [Label(row["id"], label, by) for by, label in given.items() if label and by]
+        own = [Label(id_, label, by) for by, label in given.items() if label and by]
         labels.extend(own)
-        shown = facts["evidence"]
-        return line, row | {
-            "expected": reviews_of(own)[row["id"]].majority if own else given.get(""),
+        return line, {
+            "id": id_,
+            "expected": reviews_of(own)[id_].majority if own else given.get(""),
             "evidence": as_evidence(shown) if "evidence" in shown else shown or None,
             "tags": {k: v for k, v in facts["tag"].items() if k not in entries.varying_tags},
             "note": facts["note"].get(""),
         }
 
-    for sheet, group in groupby(entries.cases.items(), lambda item: item[1].layout.sheet):
-        ids = replace(sheet.table, rows=[(case.line, {"id": id_}) for id_, case in group])
-        rows = parsed(ids, case_row, problems)
-        cases += parse_cases(settings.question, replace(ids, rows=rows), problems)
+    for table in as_tables(entries.cases.values()):
+        rows = parsed(table, case_row, problems)
+        cases += parse_cases(settings.question, replace(table, rows=rows), problems)
     if problems:
         raise StudyError(*problems)
-    source, name = entries.source, entries.plan.layouts[0].sheet.name
+    source, name = entries.source, entries.plan.layouts[0].name
     return Study(settings, cases, [], source.method, source.limits, cases_file=name, labels=labels)
 
 

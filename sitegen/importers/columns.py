@@ -3,12 +3,11 @@
 import difflib
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sitegen.errors import Problem, SitegenError, StudyError, quote
 from sitegen.importers.common import listed
@@ -49,30 +48,31 @@ class Use(NamedTuple):
     evaluator: str = ""
 
 
-class Layout:
-    """How one table is read. No namesake is read into a field that is `closed`."""
+class Layout(Loaded):
+    """A table, and how it is read."""
 
-    def __init__(self, sheet: Loaded, flags: list[Use], closed: set[str], notes: list[str]) -> None:
-        self.sheet, self.uses = sheet, _named(sheet, flags)
-        owners = list(dict.fromkeys(use.evaluator for use in self.uses if use.evaluator))
+    def assign(self, flags: list[Use], closed: set[str], notes: list[str]) -> Self:
+        """Finds the column for each field. No namesake is read into a field that is `closed`."""
+        uses = _named(self, flags)
+        owners = list(dict.fromkeys(use.evaluator for use in uses if use.evaluator))
         if len(owners) > 1:  # a lone `model` or `cost_usd` is no one evaluator's
             closed = closed | (_OF_AN_ANSWER - {"probability"})
-        self.uses += _namesakes(sheet, self.uses, closed, notes)
-        own = [use for use in self.uses if use.field in _OF_AN_ANSWER]
+        uses += _namesakes(self, uses, closed, notes)
+        own = [use for use in uses if use.field in _OF_AN_ANSWER]
         if not owners and any(use.field in VERDICTS for use in own):
             owners = [""]
         # What each evaluator in a row said. Outside a wide table there is one, with no name.
         self.answers = {name: [u for u in own if u.evaluator in ("", name)] for name in owners}
-        self.uses = [use for use in self.uses if owners or use not in own]
+        self.uses = [use for use in uses if owners or use not in own]
         # Each field's columns, whichever evaluator's they are.
-        self.columns: defaultdict[str, list[str]] = defaultdict(list)
-        for use in self.uses:
-            self.columns[use.field].append(use.column)
+        self.columns = {f: [use.column for use in self.uses if use.field == f] for f in FIELDS}
         self._require_no_doubt()
+        return self
 
-    def key_of(self, row: Row, field: str) -> str:
-        """The row's values in the field's columns, as one text to compare."""
-        return " / ".join(text_of(self.sheet.get(row, c)).strip() for c in self.columns[field])
+    def joined(self, row: Row, columns: Sequence[str], text: Callable[[Any], str] = text_of) -> str:
+        """The row's values in the columns as one text, which is empty if they all are."""
+        parts = [text(self.get(row, column)).strip() for column in columns]
+        return " / ".join(parts) if any(parts) else ""
 
     def _require_no_doubt(self) -> None:
         for use in self.uses:
@@ -101,45 +101,47 @@ class Plan:
         for table in source.tables:
             if not table.path:  # in a file, the rows were found as it was read
                 table.rows = nested_rows(table.rows, request.rows or "", table.name)
-        sheets = [_load(table, flags) for table in source.tables]
-        if cases := request.cases is not None:
+        tables, cases = source.tables, request.cases is not None
+        if cases:
             name = Path(request.cases).name if isinstance(request.cases, str | Path) else "cases"
-            table = open_table(request.cases, name, replace(request, rows=None), source)
-            sheets.append(_load(table, flags))
+            tables = [open_table(request.cases, name, replace(request, rows=None), source), *tables]
+        self.layouts = layouts = [_load(table, flags) for table in tables]
         empty = "this table has no rows", "give a row for each answer"
-        problems = source.problems or [Problem(s.name, None, *empty) for s in sheets if not s.rows]
+        problems = source.problems or [Problem(x.name, None, *empty) for x in layouts if not x.rows]
         if problems:
             raise StudyError(*problems)
-        flags = [_as_tag(use, sheets) for use in flags]
-        for name in (use.column for use in flags):
-            if name and not any(sheet.find(name) for sheet in sheets):
-                known = [leaf for sheet in sheets for leaf in sheet.leaves]
+        for use in flags:
+            if (name := use.column) and not any(_found(layout, use) for layout in layouts):
+                known = [leaf for layout in layouts for leaf in layout.leaves]
                 raise SitegenError(f"No column is called {quote(name)}. {_choices(name, known)}")
-        closed = {use.field for use in flags if not use.column}
-        self.layouts = []
+        closed, first = {use.field for use in flags if not use.column}, layouts[0]
         if cases:
-            sheet, own = sheets.pop(), [u for u in flags if u.field in ("case", *CASE_FIELDS)]
-            first = Layout(sheet, own, closed | set(FIELDS) - {"case", *CASE_FIELDS}, source.notes)
-            self.layouts.append(first)
-            flags = [u for u in flags if not (u.field in CASE_FIELDS and sheet.find(u.column))]
+            others = set(FIELDS) - {"case", *CASE_FIELDS}
+            first.assign([u for u in flags if u.field not in others], closed | others, source.notes)
+            flags = [u for u in flags if not (u.field in CASE_FIELDS and _found(first, u))]
             closed |= {field for field in ("expected", "evidence") if first.columns[field]}
-        self.layouts += [Layout(sheet, flags, closed, source.notes) for sheet in sheets]
-        shapes = {tuple(layout.columns["evidence"]) for layout in self.layouts}
+        # The layouts that should hold answers.
+        self.results = [layout.assign(flags, closed, source.notes) for layout in layouts[cases:]]
+        shapes = {tuple(layout.columns["evidence"]) for layout in layouts}
         # Whether --cases holds one part of the evidence, and the results another.
         self.split = cases and len(shapes - {()}) > 1
         # What makes rows the same case. With neither field, their numbers do.
         self.key = "evidence" if len(shapes) == 1 and all(shapes) else None
-        if all(layout.columns["case"] for layout in self.layouts):
+        if all(layout.columns["case"] for layout in layouts):
             self.key = "case"
+
+    def columns(self, field: str) -> list[str]:
+        """The field's, in any table."""
+        return list(dict.fromkeys(name for each in self.layouts for name in each.columns[field]))
 
     def spare(self, layout: Layout) -> list[str]:
         """The unused columns that a person might want to name."""
         extras = self.source.extras if layout.answers else ()
-        used = {name for u in layout.uses for name in (u.column, *layout.sheet.leaves_in(u.column))}
-        return [n for n in layout.sheet.leaves if n not in used and n.startswith(extras or "")]
+        used = {name for u in layout.uses for name in (u.column, *layout.leaves_in(u.column))}
+        return [n for n in layout.leaves if n not in used and n.startswith(extras or "")]
 
 
-def _load(table: Table, flags: list[Use]) -> Loaded:
+def _load(table: Table, flags: list[Use]) -> Layout:
     """Reads the rows, and refuses as soon as they hold too many cases."""
     unread, ids, held = iter(table.rows), set[int](), list[tuple[int, Row]]()
     while batch := list(islice(unread, MAX_CASES + 1)):
@@ -147,15 +149,15 @@ def _load(table: Table, flags: list[Use]) -> Loaded:
         if len(held) > limits.MAX_ROWS:
             raise limits.too_large(table.name)
         if len(held) > MAX_CASES:
-            layout = Layout(Loaded(table, batch), flags, set(), [])
-            field = "case" if layout.columns["case"] else "evidence"
-            keys = (hash(layout.key_of(row, field)) for _, row in batch)
-            ids.update(keys if layout.columns[field] else range(len(held)))
+            part = Layout(table, batch).assign(flags, set(), [])
+            key = part.columns["case"] or part.columns["evidence"]
+            keys = (hash(part.joined(row, key)) for _, row in batch)
+            ids.update(keys if key else range(len(held)))
         if len(ids) > MAX_CASES:
             remedy = "take a sample or, if cases repeat, name their id with --column case=NAME"
             message = f"this has more than {MAX_CASES:,} cases"
             raise StudyError(Problem(table.name, held[-1][0], message, remedy))
-    return Loaded(table, held)
+    return Layout(table, held)
 
 
 def tag_name(column: str) -> str:
@@ -163,23 +165,21 @@ def tag_name(column: str) -> str:
     return match[1].strip() if (match := rows.TAG_COLUMN.fullmatch(column)) else column
 
 
-def _as_tag(use: Use, sheets: list[Loaded]) -> Use:
-    """A flag may name a tag's column by the tag."""
-    if use.field != "tags" or any(sheet.find(use.column) for sheet in sheets):
-        return use
-    own = (n for sheet in sheets for n in sheet.top if fold(tag_name(n)) == fold(use.column))
-    return use._replace(column=next(own, use.column))
+def _found(sheet: Loaded, use: Use) -> dict[str, str]:
+    """As `Loaded.find`, but a flag may also name a tag's column by the tag."""
+    tags = (n for n in sheet.top if use.field == "tags" and fold(tag_name(n)) == fold(use.column))
+    return sheet.find(use.column) or dict.fromkeys(tags, "")
 
 
 def _named(sheet: Loaded, flags: list[Use]) -> list[Use]:
     """The columns of this table that the flags name."""
     uses = []
-    for name, field, part, evaluator in dict.fromkeys(flags):
-        for column, star in sheet.find(name).items():
-            own = column if tag_name(column) != column else name
-            tag = tag_name(own) if field == "tags" and not star else ""
-            owner = (evaluator or star) if field in _OF_AN_ANSWER else ""
-            uses.append(Use(column, field, part or tag, owner))
+    for use in dict.fromkeys(flags):
+        for column, star in _found(sheet, use).items():
+            own = column if tag_name(column) != column else use.column
+            tag = tag_name(own) if use.field == "tags" and not star else ""
+            owner = (use.evaluator or star) if use.field in _OF_AN_ANSWER else ""
+            uses.append(Use(column, use.field, use.part or tag, owner))
     # Several columns of answers are several evaluators, each named after its column.
     ownerless = ([u for u in uses if u.field == field and not u.evaluator] for field in VERDICTS)
     verdicts = next(filter(None, ownerless), [])

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from sitegen.errors import Problem, SitegenError, plural, quote
@@ -19,8 +20,8 @@ from sitegen.study.model import digest
 from sitegen.study.options import fold_option
 from sitegen.study.rows import is_chat, mapping, read_id
 from sitegen.tables.cells import BadValue, as_text, caseless, number, text_of
-from sitegen.tables.dotted import Loaded, opened
-from sitegen.tables.read import Row
+from sitegen.tables.dotted import opened
+from sitegen.tables.read import Row, Table
 
 _IN_SECONDS = re.compile(r"[\W_](s|secs?|seconds)\)?$", re.I)
 # As pandas writes a whole number, in an id or in one of its columns.
@@ -31,22 +32,21 @@ _MAYBE_A_CLASS = {"na", "n/a", "-", "–", "—"}
 _FACTS: Row = {"label": meaning, "evidence": str.strip, "note": str.strip, "tag": caseless}
 
 
-class Subject(NamedTuple):
-    """A case: the row where it first appears, and what all the rows say of it."""
-
-    layout: Layout
-    line: int
-    # Each of _FACTS by name: a label's is its labeller's, or "" where one column has them all.
-    facts: defaultdict[str, dict[str, Any]]
-
-
 class Entry(NamedTuple):
-    """One answer, and the row that it came from."""
+    """An answer or a case, and the row in which it first appears."""
 
     layout: Layout
     line: int
     row: Row
-    answer: Row
+    # An answer's fields. A case has its `id`, and each kind of _FACTS by name. A label's name is
+    # its labeller's, or "" where one column has them all.
+    values: Row
+
+
+def as_tables(entries: Iterable[Entry]) -> Iterator[Table]:
+    """Their values, as the rows of the tables that they came from."""
+    for layout, own in groupby(entries, lambda entry: entry.layout):
+        yield replace(layout.table, rows=[(entry.line, entry.values) for entry in own])
 
 
 class Entries:
@@ -54,7 +54,7 @@ class Entries:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.source, self.request = plan, plan.source, plan.request
-        self.cases: dict[str, Subject] = {}
+        self.cases: dict[str, Entry] = {}
         self.answers: list[Entry] = []
         self._maps = {fold_option(old): new for old, new in self.request.maps.items()}
         try:
@@ -67,13 +67,13 @@ class Entries:
         problems: list[Problem] = []
         for layout in plan.layouts:
             places: Counter[str] = Counter()  # each evaluator's rows are numbered apart
-            for line, row in layout.sheet.rows:
+            for line, row in layout.rows:
                 try:
-                    places[named := _joined(layout, "evaluator", row)] += 1
+                    places[named := layout.joined(row, layout.columns["evaluator"], as_text)] += 1
                     id_ = self._read_case(layout, places[named], line, row)
                     self._read_answers(layout, line, row, id_, named)
                 except BadValue as bad:
-                    problems.append(Problem(layout.sheet.name, line, bad.message, bad.remedy))
+                    problems.append(Problem(layout.name, line, bad.message, bad.remedy))
         if problems:
             raise refusal(problems)
         self._drop_footers()
@@ -81,27 +81,28 @@ class Entries:
 
     def having(self, field: str) -> list[Row]:
         """The answers in which this field is known."""
-        return [entry.answer for entry in self.answers if entry.answer.get(field) is not None]
+        return [entry.values for entry in self.answers if entry.values.get(field) is not None]
 
     def labels_of(self, id_: str) -> list[str]:
-        return list(self.cases[id_].facts["label"].values())
+        return list(self.cases[id_].values["label"].values())
 
     def _read_case(self, layout: Layout, place: int, line: int, row: Row) -> str:
-        sheet, evidence, id_ = layout.sheet, _evidence(layout, row, self.plan.split), str(place)
+        evidence, id_ = _evidence(layout, row, self.plan.split), str(place)
         if self.plan.key == "case":
-            id_ = read_id(_joined(layout, "case", row), "case", sheet.table)
-            id_ = self._ids.get(id_, id_)
+            first, *more = columns = layout.columns["case"]
+            saved = layout.joined(row, columns, as_text) if more else layout.get(row, first)
+            id_ = self._ids.get(id_ := read_id(saved, "case", layout.table), id_)
         elif self.plan.key and (shown := as_evidence(evidence)):
             id_ = digest(text_of(shown).strip())[:12]
-        case = self.cases.setdefault(id_, Subject(layout, line, defaultdict(dict)))
+        case = self.cases.setdefault(id_, Entry(layout, line, row, defaultdict(dict, id=id_)))
         facts = [("evidence", *part) for part in evidence.items()]
         for what, name, value in chain(self._facts(layout, row), facts):
-            known = case.facts[what].setdefault(name, value) if value not in (None, "") else value
+            known = case.values[what].setdefault(name, value) if value not in (None, "") else value
             if known == value or _FACTS[what](str(known)) == _FACTS[what](str(value)):
                 continue
             if what != "tag":
-                first = f"{case.layout.sheet.name}:{case.line}"
-                fault = f"{sheet.name}:{line}: case {quote(id_)} has another {what} than at {first}"
+                here, there = f"{layout.name}:{line}", f"{case.layout.name}:{case.line}"
+                fault = f"{here}: case {quote(id_)} has another {what} than at {there}"
                 raise disagreement(fault, self.plan, layout)
             self.varying_tags.add(name)
         return id_
@@ -110,13 +111,13 @@ class Entries:
         """The row's labels, note and tags: each one's kind, name and text."""
         for column, field, part, _ in layout.uses:
             if field == "expected":
-                saved = self.source.spell(row, as_text(layout.sheet.get(row, column)))
+                saved = self.source.spell(row, as_text(layout.get(row, column)))
                 by = column if len(layout.columns[field]) > 1 else _labeller(layout, row)
                 yield "label", by, self._label(saved)
             elif field == "note":
-                yield "note", "", text_of(layout.sheet.get(row, column))
+                yield "note", "", text_of(layout.get(row, column))
             elif field == "tags":
-                value = opened(layout.sheet.get(row, column))
+                value = opened(layout.get(row, column))
                 tags = value if isinstance(value, dict) else {part or column: value}
                 for tag, each in tags.items():
                     items = each if isinstance(each, list) else [each]
@@ -137,7 +138,7 @@ class Entries:
 
     def _read_answers(self, layout: Layout, line: int, row: Row, id_: str, named: str) -> None:
         for owner, uses in layout.answers.items():
-            answer = self._answer(layout.sheet, uses, row)
+            answer = self._answer(layout, uses, row)
             if (error := str(row.get("error"))).startswith(LEFT_OUT):
                 self._missing[error.removeprefix(LEFT_OUT).strip()] += 1
             elif len(layout.answers) > 1 and not _says_anything(answer):
@@ -146,25 +147,25 @@ class Entries:
                 answer |= {"case": id_, "evaluator": " / ".join(filter(None, [named, owner]))}
                 answer["labeller"] = _labeller(layout, row)
                 for column in layout.columns["pass"]:
-                    answer["pass"] = layout.sheet.get(row, column)
+                    answer["pass"] = layout.get(row, column)
                 self.answers.append(Entry(layout, line, row, answer))
 
-    def _answer(self, sheet: Loaded, uses: list[Use], row: Row) -> Row:
+    def _answer(self, layout: Layout, uses: list[Use], row: Row) -> Row:
         answer: Row = {}
         for column, name, part, _ in uses:
-            value = sheet.get(row, column)
+            value = layout.get(row, column)
             if name == "probabilities":
                 given = {part: value} if part else mapping(value, name)
-                read = ((k, number(v, name, sheet.table.mark)) for k, v in given.items())
+                read = ((k, number(v, name, layout.table.mark)) for k, v in given.items())
                 known = {self._respelt(row, k): v for k, v in read if v is not None}
                 answer[name] = answer.get(name, {}) | known
             elif name in ("probability", "score"):
-                answer[name] = number(value, name, sheet.table.mark)
+                answer[name] = number(value, name, layout.table.mark)
             elif name in SECONDS or (name in SECONDS.values() and _IN_SECONDS.search(column)):
-                seconds = number(value, column, sheet.table.mark)
+                seconds = number(value, column, layout.table.mark)
                 answer[SECONDS.get(name, name)] = seconds and round(seconds * 1000, 6)
             elif name == "answer" and value is None:  # perhaps text that was meant to be JSON
-                if isinstance(whole := row.get(sheet.steps(column)[0]), str) and whole:
+                if isinstance(whole := row.get(layout.steps(column)[0]), str) and whole:
                     answer.setdefault("raw", whole)
             # A hash covers the question's exact wording, which a table does not carry.
             elif value not in (None, "") and name != "input_sha256":
@@ -184,19 +185,19 @@ class Entries:
 
     def _drop_footers(self) -> None:
         """A total or a footnote has text in the case column, and nothing else that a case has."""
-        real = {entry.answer["case"] for entry in self.answers if _says_anything(entry.answer)}
-        real |= {i for i, c in self.cases.items() if c.facts["label"] or c.facts["evidence"]}
+        real = {entry.values["case"] for entry in self.answers if _says_anything(entry.values)}
+        real |= {i for i, c in self.cases.items() if c.values["label"] or c.values["evidence"]}
         if not self.source.exact and (footers := [i for i in self.cases if i not in real]):
             self.source.notes.append(f"Left out rows with no label or answer: {listed(footers)}.")
             self.cases = {id_: case for id_, case in self.cases.items() if id_ in real}
-            self.answers = [entry for entry in self.answers if entry.answer["case"] in real]
+            self.answers = [entry for entry in self.answers if entry.values["case"] in real]
         if not self.answers:
             raise SitegenError("These files hold no answers. Check the export.")
 
     def _notes(self) -> Iterator[str]:
         if self.request.cases is not None:
             strays = {i: 0 for i, c in self.cases.items() if c.layout is not self.plan.layouts[0]}
-            if all(entry.answer["case"] in strays for entry in self.answers):
+            if all(entry.values["case"] in strays for entry in self.answers):
                 theirs = listed((id_ for id_ in self.cases if id_ not in strays), 3)
                 raise Stop(
                     f"No answer is to a case in --cases: they have {listed(strays, 3)}, and it "
@@ -220,17 +221,10 @@ def _says_anything(answer: Row) -> bool:
     return any(answer.get(name) not in (None, "", {}) for name in said)
 
 
-def _joined(layout: Layout, name: str, row: Row) -> str:
-    parts = [as_text(layout.sheet.get(row, column)) for column in layout.columns[name]]
-    if len(parts) == 1 and name == "case":
-        return parts[0]
-    return " / ".join(map(str.strip, parts)) if any(map(str.strip, parts)) else ""
-
-
 def _labeller(layout: Layout, row: Row) -> str:
     """Who gave the row's label, if a column says."""
     columns = layout.columns["labeller"]
-    return (labeller(layout.sheet.get(row, columns[0])) or ANONYMOUS) if columns else ""
+    return (labeller(layout.get(row, columns[0])) or ANONYMOUS) if columns else ""
 
 
 def _respelt_ids(plan: Plan) -> dict[str, str]:
@@ -238,7 +232,7 @@ def _respelt_ids(plan: Plan) -> dict[str, str]:
     known = [case.id for case in plan.old.cases] if plan.old else []
     if plan.key != "case" or not (known or len(plan.layouts) > 1):
         return {}
-    files = [{each.key_of(row, "case") for _, row in each.sheet.rows} for each in plan.layouts]
+    files = [{x.joined(row, x.columns["case"]) for _, row in x.rows} for x in plan.layouts]
     whole = {id_: _POINT_ZERO.sub(r"\1", id_) for id_ in chain(known, *files)}
     if any(len(set(map(whole.get, ids))) < len(ids) for ids in (known, *files)):
         return {}
@@ -252,7 +246,7 @@ def _evidence(layout: Layout, row: Row, split: bool) -> dict[str, Any]:
     columns = layout.columns["evidence"]
     several = split or len(columns) > 1
     for column in columns:
-        value, name = layout.sheet.get(row, column), layout.sheet.steps(column)[-1].casefold()
+        value, name = layout.get(row, column), layout.steps(column)[-1].casefold()
         if (name == "messages" or type(value) is list) and is_chat(opened(value)):
             value, name = opened(value), "messages"
         if name not in DRAWN or name in parts:

@@ -26,38 +26,22 @@ _WHOSE = itemgetter("evaluator", "case", "labeller")
 
 
 def name_evaluators(entries: Entries) -> list[dict[str, Any]]:
-    """By a column, else --evaluator, else a lone file's `model`, else the file's name.
-
-    Gives each one's table for study.toml, with what the source knows of it.
-    """
+    """Gives each answer its evaluator's id, and returns each one's table for study.toml."""
     source, request, run = entries.source, entries.request, entries.request.evaluator
-    alone = len(source.tables) == 1
-    names = [entry.answer["evaluator"] for entry in entries.answers]
-    if alone and not (any(names) or run or "evaluator" in request.columns):
-        names = [text_of(entry.answer.get("model")).strip() for entry in entries.answers]
-    names = [unicodedata.normalize("NFC", name) for name in names]
-    names = names if source.exact else _respelt(entries, names)
-    given, saved_as = sorted(set(names) - {""}), dict[str, tuple[str, str]]()
-    for (layout, line, _, answer), name in zip(entries.answers, names, strict=True):
-        if not name and given and (alone or layout.columns["evaluator"]):
-            if len(given) > 1:
-                fault, remedy = "this row names no evaluator", f"fill in one of {listed(given)}"
-                raise StudyError(Problem(layout.sheet.name, line, fault, remedy))
-            name = given[0]
-        name = name or run or _SUFFIX.sub("", layout.sheet.name)
-        id_ = public_name(name)
-        answer["evaluator"] = id_ = f"{id_} ({run})" if run and len(given) > 1 else run or id_
-        other, _ = saved_as.setdefault(id_ if source.exact else caseless(id_), (name, id_))
-        if other != name and id_ != run:
-            raise SitegenError(
-                f"{listed([other, name])} would share a name, {quote(id_)}. Rename one of them."
-            )
-    ids = dict(saved_as.values())
+    names = _saved_names(entries)
+    ids = {name: public_name(name) for name in dict.fromkeys(names)}
+    if run:
+        ids = {name: f"{ids[name]} ({run})" if len(ids.keys() - {run}) > 1 else run for name in ids}
+    for twins in grouped(ids, lambda n: ids[n] if source.exact else caseless(ids[n])).values():
+        if len(twins) > 1 and (id_ := ids[twins[1]]) != run:
+            raise SitegenError(f"{listed(twins)} would share a name, {quote(id_)}. Rename one.")
+    for entry, name in zip(entries.answers, names, strict=True):
+        entry.values["evaluator"] = ids[name]
     if request.graders and not source.graders:  # the graders are the evaluators already
         if unknown := set(request.graders) - ids.keys():
             raise SitegenError(f"--grader is {listed(unknown)}. Use any of {listed(ids)}.")
         ids = {name: ids[name] for name in request.graders}
-        entries.answers = [e for e in entries.answers if e.answer["evaluator"] in ids.values()]
+        entries.answers = [e for e in entries.answers if e.values["evaluator"] in ids.values()]
     if len(ids) > MAX_EVALUATORS:
         raise SitegenError(f"The limit is {MAX_EVALUATORS} evaluators. Here: {listed(ids, 3)}.")
     known, renamed = source.evaluators, {"name": None} if run else {}
@@ -65,20 +49,32 @@ def name_evaluators(entries: Entries) -> list[dict[str, Any]]:
     return [{"id": id_, **table, **renamed} for id_, table in order.items()]
 
 
-def _respelt(entries: Entries, names: list[str]) -> list[str]:
-    """One spelling for names that differ in letter case: the study's, or else the commonest."""
+def _saved_names(entries: Entries) -> list[str]:
+    """Each answer's: by a column, else --evaluator, else a lone file's `model`, else the file."""
+    request, alone = entries.request, len(entries.source.tables) == 1
+    names = [entry.values["evaluator"] for entry in entries.answers]
+    if alone and not (any(names) or request.evaluator or "evaluator" in request.columns):
+        names = [text_of(entry.values.get("model")).strip() for entry in entries.answers]
+    names = [unicodedata.normalize("NFC", name) for name in names]
+    # One spelling for those that differ in letter case: the study's, or else the commonest.
     known = entries.plan.old.evaluators if entries.plan.old else {}
     usual = {caseless(n): n for n in [*reversed(dict(Counter(names).most_common())), *known]}
-    spelt = {name: name if name in known else usual[caseless(name)] for name in set(names)}
-    first: dict[tuple[str, ...], str] = {}
+    spelt = {n: n if n in known or entries.source.exact else usual[caseless(n)] for n in set(names)}
+    given, first, found = sorted(set(spelt.values()) - {""}), dict[Any, str](), []
     for (layout, line, _, answer), name in zip(entries.answers, names, strict=True):
         slot = spelt[name], answer["case"], answer["labeller"], text_of(answer.get("pass")).strip()
         if (other := first.setdefault(slot, name)) != name:
             fault = f"{quote(other)} and {quote(name)} both answered case {quote(answer['case'])}"
             remedy = "spell them alike if they are one evaluator, or else rename one"
             fault += " in one pass, and their names differ only in letter case"
-            raise StudyError(Problem(layout.sheet.name, line, fault, remedy))
-    return [spelt[name] for name in names]
+            raise StudyError(Problem(layout.name, line, fault, remedy))
+        others = given if not name and (alone or layout.columns["evaluator"]) else []
+        if len(others) > 1:
+            fault, remedy = "this row names no evaluator", f"fill in one of {listed(others)}"
+            raise StudyError(Problem(layout.name, line, fault, remedy))
+        unnamed = others[0] if others else request.evaluator or _SUFFIX.sub("", layout.name)
+        found.append(spelt[name] or unnamed)
+    return found
 
 
 def switch_settings(study: Study, request: Request) -> dict[str, str] | None:
@@ -111,17 +107,17 @@ def number_passes(entries: Entries) -> None:
 
     An answer that stands beside each of several labellers' labels is no repeat.
     """
-    groups = grouped(entries.answers, lambda entry: _WHOSE(entry.answer)).values()
+    groups = grouped(entries.answers, lambda entry: _WHOSE(entry.values)).values()
     if not entries.source.exact:
-        _require_pass_numbers([[entry.answer.get("pass") for entry in group] for group in groups])
+        _require_pass_numbers([[entry.values.get("pass") for entry in group] for group in groups])
     if not entries.source.exact and entries.request.columns.get("evaluator") not in ([], ()):
         repeats = [group for group in groups if len(group) > 1]
         for layout in entries.plan.layouts:
             _require_told_apart(entries, layout, repeats[:: 1 + len(repeats) // _ENOUGH_CASES])
     further = 0
     for group in groups:
-        for number, entry in enumerate((each for each in group if "pass" not in each.answer), 1):
-            entry.answer["pass"] = number
+        for number, entry in enumerate((each for each in group if "pass" not in each.values), 1):
+            entry.values["pass"] = number
             further += number > 1
     if further:
         note = f"Read {plural(further, 'repeated row')} as further passes, numbered in file order."
@@ -144,7 +140,7 @@ def _require_pass_numbers(by_case: list[list[Any]]) -> None:
 def _require_told_apart(entries: Entries, layout: Layout, repeats: list[list[Entry]]) -> None:
     """Stops if a column that was not read divides the rows that would be one pass's repeats."""
     own = (entry for group in repeats for entry in group if entry.layout is layout)
-    alike = grouped(own, lambda entry: (_WHOSE(entry.answer), text_of(entry.answer.get("pass"))))
+    alike = grouped(own, lambda entry: (_WHOSE(entry.values), text_of(entry.values.get("pass"))))
     groups, columns = [group for group in alike.values() if len(group) > 1], layout.columns
     # Where a column names the evaluator, `model` is the version that it was served.
     named = columns["evaluator"] or len(layout.answers) > 1
@@ -156,7 +152,7 @@ def _require_told_apart(entries: Entries, layout: Layout, repeats: list[list[Ent
         field = "evaluator" if others else "pass"
         name = max(others or found, key=lambda name: bool(EVALUATOR.search(fold(name))))
         raise Stop(
-            f"Cases repeat in {layout.sheet.name}, and {quote(name)} tells their rows apart: "
+            f"Cases repeat in {layout.name}, and {quote(name)} tells their rows apart: "
             f"{listed(found[name], 3)}. Say with --column whether it is the evaluator, the pass "
             "or the labeller. If it means nothing, add --column evaluator=.",
             columns={field: [*columns[field], name]},
@@ -165,7 +161,7 @@ def _require_told_apart(entries: Entries, layout: Layout, repeats: list[list[Ent
 
 def _dividing(layout: Layout, name: str, groups: list[list[Entry]]) -> list[str]:
     """The column's values, if the same few divide up case after case, and are not times."""
-    held = ([text_of(layout.sheet.get(e.row, name)).strip() for e in group] for group in groups)
+    held = ([text_of(layout.get(e.row, name)).strip() for e in group] for group in groups)
     shapes = Counter(tuple(sorted(texts)) for texts in held)
     values = sorted({value for shape in shapes for value in shape} - {""})
     mixed = max((n for shape, n in shapes.items() if len(set(shape) - {""}) > 1), default=0)

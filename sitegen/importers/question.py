@@ -31,7 +31,7 @@ def infer_question(entries: Entries) -> dict[str, Any]:
     wording = {"instructions": request.instructions or known.get("instructions")}
     if known and not any([request.type, request.options, request.maps, *request.roles.values()]):
         return known | wording
-    answers = [entry.answer["answer"] for entry in entries.answers if entry.answer["answer"]]
+    answers = [entry.values["answer"] for entry in entries.answers if entry.values["answer"]]
     names, first = _options(entries, answers), None
     # Other tools mean other things by `score`, so beside an answer it counts only if it is named.
     named = any(key.endswith("score") and given for key, given in request.columns.items())
@@ -177,7 +177,7 @@ def _with_roles(names: list[str], request: Request) -> dict[str, Any]:
 def _yes_then_no(entries: Entries, names: list[str]) -> list[str]:
     """The two options, with first the one that `probability` stands for."""
     request, rows = entries.request, entries.having("probability")
-    columns = [c for layout in entries.plan.layouts for c in layout.columns["probability"]]
+    columns = entries.plan.columns("probability")
     what = listed(columns or ["probability"])
     as_confidence = {"columns": {"probability": [], "confidence": columns[:1]}} if columns else {}
     if len(names) != 2 or request.type not in (None, "noul"):

@@ -1,17 +1,14 @@
 """What a user says about results, where the files do not say it, and how an import asks."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from sitegen.errors import SitegenError
-from sitegen.tables.layouts import WhichRows
 
 QuestionType = Literal["choice", "noul", "score"]
-T = TypeVar("T")
-_MOST_TRIES = 6
 
 
 @dataclass(frozen=True)
@@ -54,12 +51,9 @@ class Request:
 
     def flags(self) -> Iterator[str]:
         """As they would be typed in a shell, without the sources."""
-        for name in (each.name for each in fields(self)[1:]):
-            value = getattr(self, name)
-            if name == "columns":
-                value = [f"{key}={each}" for key in value for each in value[key] or [""]]
-            elif name == "maps":
-                value = [f"{old}={new}" for old, new in value.items()]
+        columns = [f"{key}={name}" for key, names in self.columns.items() for name in names or [""]]
+        maps = [f"{old}={new}" for old, new in self.maps.items()]
+        for name, value in (vars(self) | {"sources": (), "columns": columns, "maps": maps}).items():
             if isinstance(value, list | tuple):
                 yield from (flag(name.removesuffix("s"), each) for each in value)
             elif isinstance(value, str | int | Path):
@@ -76,30 +70,3 @@ class Stop(SitegenError):
     def __init__(self, message: str, **change: Any) -> None:
         super().__init__(message)
         self.change = change
-
-
-def with_advice(attempt: Callable[[Request], T], request: Request, command: str = "") -> T:
-    """What the attempt gives. If it stops, an error that ends in the whole command to try.
-
-    Each suggestion is tried in memory, only to learn what the next stop would ask for.
-    """
-    doubts: list[str] = []
-    tried, heading = request, "These flags settle only part of that"
-    for _ in range(_MOST_TRIES):
-        try:
-            result = attempt(tried)
-        except SitegenError as error:
-            if not doubts and not isinstance(error, Stop | WhichRows):
-                raise
-            doubts += str(error).splitlines()
-            before, tried = tried, tried.amended(getattr(error, "change", {}))
-            if list(tried.flags()) == list(before.flags()):
-                break
-        else:
-            if not doubts:
-                return result
-            heading = "Try"
-            break
-    if (flags := list(tried.flags())) != list(request.flags()):
-        doubts.append(f"{heading}:\n  {' '.join([command, *flags]).strip()}")
-    raise SitegenError("\n".join(dict.fromkeys(doubts)))

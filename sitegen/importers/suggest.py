@@ -9,12 +9,11 @@ from typing import Any, Literal
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural
 from sitegen.importers.columns import VERDICTS, Layout, Plan
-from sitegen.importers.common import grouped, listed, meaning, names_a_class, unwrapped
+from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
 from sitegen.importers.request import Stop, flag
 from sitegen.importers.source import DRAWN
 from sitegen.study.size_limits import MAX_EVALUATORS, MAX_OPTIONS
-from sitegen.tables.cells import fold, text_of
-from sitegen.tables.read import Row
+from sitegen.tables.cells import fold
 
 # Labels and answers hold the same values, so only a name can say which is which.
 _OF_PEOPLE = re.compile(r"gold|truth|true_|_true$|human|annotat|expect|actual|target|reference")
@@ -24,28 +23,35 @@ _SECONDS = re.compile(r"(\b|_)(secs?|seconds)(\b|_)")
 _SPENT = re.compile(rf"{_SECONDS.pattern}|cost|(\b|_)(run)?time|latency|duration|elapsed|_m?s$")
 _LABELLER = re.compile(r"(rater|annotator|labell?er|reviewer|worker)(_name|_id)?$")
 _NO_ANSWER = re.compile(rf"{_OF_PEOPLE.pattern}|(^|_)(correct|right|match|agree|success)")
+_REMARKS = re.compile(r"reason|rational|expla|justif|why|critique|(comment|note)s?$")
 _OPTIONAL = re.compile(r"^(probabilities|pass)\b|(?<=answer and an )error|^score(?=.*a number)")
 _LONG = re.compile(r"\n|^.{61}|^(\S+ ){6}")
 # Two words, or a script that needs no spaces.
 _WORDS = re.compile(r"[^!-~]")
+# More than a name or a date.
+_PHRASE = re.compile(r"\s.+\s|.{30}")
 _FRACTION = re.compile(r"0?[.,][0-9]+|[0-9.]+e-[0-9]+|[01]([.,]0+)?|[0-9.,]+ ?%")
+_HALF_OR_MORE = re.compile(r"0?[.,][5-9][0-9]*|1([.,]0+)?|(100|[5-9][0-9])([.,][0-9]+)? ?%")
 
 
 class Column:
     """What a sample of a column's values looks like."""
 
     def __init__(self, layout: Layout, name: str) -> None:
-        self.layout, self.name = layout, name
-        self.texts = list(filter(names_a_class, layout.sheet.texts(name)))
+        self.layout, self.name, self.cells = layout, name, layout.texts(name)
+        self.texts = list(filter(names_a_class, self.cells))
         self.counts = Counter(meaning(unwrapped(text[:200])) for text in self.texts)
         few = 0 < len(self.counts) <= min(MAX_OPTIONS, max(3, len(self.texts) // 2))
         decimal = self.counts.keys() - {"yes", "no"}
         self.fractions = bool(decimal) and self.mostly(_FRACTION.fullmatch, 0.99)
-        self.chances = self.fractions and not _SPENT.search(fold(name))
+        self.chances = self.fractions and not self.called(_SPENT)
         short = self.mostly(lambda text: len(text) <= 60)
-        filled = 4 * len(self.texts) >= len(layout.sheet.sample)
+        filled = 4 * len(self.texts) >= len(self.cells)
         self.classes = few and filled and short and not self.fractions
         self.prose = self.mostly(lambda text: " " in text) and not self.classes
+
+    def called(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(fold(self.name)))
 
     def mostly(self, test: Callable[[str], object], share: float = 0.5) -> bool:
         return sum(bool(test(text)) for text in self.texts) > share * len(self.texts)
@@ -65,39 +71,39 @@ def _spare(plan: Plan) -> list[Column]:
     return [column for column in found if column.texts]
 
 
-def _names(columns: Sequence[Column]) -> list[str]:
+def _names(columns: Iterable[Column]) -> list[str]:
     return list(dict.fromkeys(column.name for column in columns))
 
 
 def _labellers(plan: Plan) -> list[str]:
     """The columns that may say who gave each label, so that a case may have several rows."""
-    likely = [c for c in _spare(plan) if len(c.counts) > 1 and _LABELLER.search(fold(c.name))]
+    likely = [c for c in _spare(plan) if len(c.counts) > 1 and c.called(_LABELLER)]
     return _names(_named(plan, "labeller") + likely)
 
 
 def require_columns(plan: Plan) -> None:
     """Stops if a file has no answers, or if labels or ids seem to lie in a column not named."""
-    layouts, asked = plan.layouts, plan.request.columns
-    for layout in layouts[plan.request.cases is not None :]:
-        if not layout.answers:
-            raise unreadable(f"No column of {layout.sheet.name} is named as the answer.", plan)
-    if "expected" not in asked and not _named(plan, "expected"):
+    for layout in (layout for layout in plan.results if not layout.answers):
+        raise unreadable(f"No column of {layout.name} is named as the answer.", plan)
+    if "expected" not in plan.request.columns and not plan.columns("expected"):
         answers = _named(plan, "answer") or _named(plan, "score")
         alike = [c for c in _spare(plan) if c.classes and any(map(c.is_like, answers))]
         if names := _names(_by_people(alike) or alike[:1]):
             message = f"{listed(names)} looks like the label. If not, add --column expected=."
             raise Stop(message, columns={"expected": names})
-    ids, alone = layouts[0].columns["case"], len(layouts) == 1
+    ids, alone = plan.columns("case"), len(plan.layouts) == 1
     # Where evaluators share no id, it is the row's and not the case's.
     several = any(len(column.counts) > 1 for column in _named(plan, "evaluator"))
-    of_rows = several and alone and max(_sizes(layouts[0], ids)) == 1
-    if "case" in asked or (not of_rows if plan.key == "case" else plan.key and alone):
+    of_rows = several and alone and max(_sizes(plan.layouts[0], ids)) == 1
+    settled = not of_rows if plan.key == "case" else plan.key and alone
+    if settled or "case" in plan.request.columns:
         return
-    if name := _id_column(plan, layouts[0].columns["expected"], repeating=alone):
-        other = flag("column", f"case={''.join(ids)}")
+    if name := _id_column(plan, repeating=alone):
+        other = flag("column", f"case={''.join(ids[:1])}")
         raise Stop(f"{listed(name)} may be the id. If not, add {other}.", columns={"case": name})
-    uneven = len({len(layout.sheet.rows) for layout in layouts}) > 1
-    if not plan.key and (uneven or _named(plan, "case") or _labellers(plan)):
+    uneven = len({len(layout.rows) for layout in plan.layouts}) > 1
+    study_has_ids = plan.old and all(case.id != "1" for case in plan.old.cases)
+    if not plan.key and (uneven or ids or study_has_ids or _labellers(plan)):
         raise Stop(
             "Nothing says which rows are the same case. Name the id in each file with "
             f"--column case=NAME, or match rows by number with --column case=.{_samples(plan)}"
@@ -108,7 +114,7 @@ def unreadable(fault: str, plan: Plan, extract: str | None = None) -> Stop:
     """For labels or answers that are absent or do not match: the flags that would find them."""
     graders = [] if plan.request.graders else plan.source.graders
     labelled = any(column.classes for column in _named(plan, "expected"))
-    change = (_like_the_study(plan) or _likely_columns(plan)) if labelled or not graders else {}
+    change = _likely_columns(plan) if labelled or not graders else {}
     if extract and not change and not plan.request.extract:
         change = {"extract": extract}
     if change:
@@ -122,56 +128,36 @@ def unreadable(fault: str, plan: Plan, extract: str | None = None) -> Stop:
     )
 
 
-def _like_the_study(plan: Plan) -> dict[str, Any]:
-    """With --add, the change that reads the columns which hold the study's ids and options."""
-    if not (old := plan.old) or _named(plan, *VERDICTS):
-        return {}
-    spare = [c for c in _spare(plan) if not _NO_ANSWER.search(fold(c.name))]
-    ids, options = {case.id for case in old.cases}, set(map(meaning, old.question.names))
-    found = {
-        "answer": [c for c in spare if c.mostly(lambda text: meaning(unwrapped(text)) in options)],
-        "case": sorted(
-            (c for c in spare if c.mostly(ids.__contains__)), key=lambda c: -len(c.counts)
-        )[:1],
-        "evaluator": [c for c in spare if EVALUATOR.search(fold(c.name))],
-        "probability": [c for c in spare if c.chances and old.question.type == "noul"],
-    }
-    found["evaluator"] = [c for c in found["evaluator"] if c not in found["answer"]]
-    columns = {
-        f: _names(c) for f, c in found.items() if len(_names(c)) == 1 and not _named(plan, f)
-    }
-    return {"columns": columns} if "answer" in columns else {}
-
-
 def _likely_columns(plan: Plan) -> dict[str, Any]:
     """The change that reads labels and answers from the columns that hold the same values."""
     told, spare = _named(plan, *VERDICTS), _spare(plan)
     # An answer may be a field of the JSON that was named. Only a table may hold it anywhere else.
-    own = told + [Column(c.layout, n) for c in told for n in c.layout.sheet.leaves_in(c.name)]
-    others = [] if plan.source.extras else [c for c in spare if not _NO_ANSWER.search(fold(c.name))]
+    own = told + [Column(c.layout, leaf) for c in told for leaf in c.layout.leaves_in(c.name)]
+    others = [] if plan.source.extras else [c for c in spare if not c.called(_NO_ANSWER)]
     labels = _labels(plan, [c for c in spare if c.classes], [c for c in own + others if c.classes])
     own, others = ([c for c in each if c.name not in _names(labels)] for each in (own, others))
-    found = {"expected": labels}
+    options = labels[0].texts if labels else plan.old.question.names if plan.old else []
+    meant, pool = set(map(meaning, options)), [c for c in own + others if c.classes]
     if labels:
-        alike = [c for c in own + others if c.classes and c.is_like(labels[0])]
-        found["answer"] = [c for c in alike if c in own] or alike
+        alike = [c for c in pool if c.is_like(labels[0])]
+    elif plan.old:
+        alike = [c for c in pool if c.mostly(lambda text: meaning(unwrapped(text)) in meant)]
     else:  # several models' answers, with nothing to check them by
-        pool = [c for c in own + others if c.classes and _OF_MODELS.search(fold(c.name))]
-        found["answer"] = [c for c in pool if sum(map(c.is_like, pool)) > 1]
-    if labels and not found["answer"]:
-        chances = [c for c in told or others if c.chances and len(labels[0].counts) == 2]
-        mention = re.compile(any_of(labels[0].texts), re.I).search
+        pool = [c for c in pool if c.called(_OF_MODELS)]
+        alike = [c for c in pool if sum(map(c.is_like, pool)) > 1]
+    found = {"expected": labels, "answer": [c for c in alike if c in own] or alike}
+    if options and not alike:
+        chances = [c for c in told or others if c.chances and len(meant) == 2]
+        mention = re.compile(any_of(options), re.I).search
         wordy = [c for c in told or others if c.mostly(mention)]
         if len(chances or wordy) == 1:
             found["probability" if chances else "answer"] = chances or wordy
     if not (answers := found["answer"] or found.get("probability")):
         return {}
-    columns = {f: _names(c) for f, c in found.items() if _names(c) != _names(_named(plan, f))}
-    if columns and not _named(plan, "case") and "case" not in plan.request.columns:
-        columns |= {"case": name} if (name := _id_column(plan, _names(labels))) else {}
+    columns = {f: _names(c) for f, c in found.items() if _names(c) != plan.columns(f)}
     change: dict[str, Any] = {"columns": columns} if columns else {}
     if labels and plan.request.cases is None and all(c.layout != labels[0].layout for c in answers):
-        change["cases"] = labels[0].layout.sheet.table.path
+        change["cases"] = labels[0].layout.table.path
     return change
 
 
@@ -184,8 +170,8 @@ def _labels(plan: Plan, spare: list[Column], answers: list[Column]) -> list[Colu
 
 
 def _by_people(columns: list[Column]) -> list[Column]:
-    plain = [c for c in columns if "label" in fold(c.name) and not _OF_MODELS.search(fold(c.name))]
-    return [c for c in columns if _OF_PEOPLE.search(fold(c.name))] or plain
+    plain = [c for c in columns if "label" in fold(c.name) and not c.called(_OF_MODELS)]
+    return [c for c in columns if c.called(_OF_PEOPLE)] or plain
 
 
 def refusal(problems: list[Problem]) -> SitegenError:
@@ -219,21 +205,22 @@ def extractor(options: Sequence[str], outputs: list[str]) -> str | None:
 
 def _sizes(layout: Layout, key: Sequence[str], *held: str) -> list[int]:
     """How many rows share each value of the key, or nothing if they differ in a `held` column."""
-
-    def values(row: Row, columns: Sequence[str]) -> tuple[str, ...]:
-        return tuple(text_of(layout.sheet.get(row, name)).strip().casefold() for name in columns)
-
-    groups = grouped((row for _, row in layout.sheet.rows), lambda row: values(row, key)).values()
-    steady = all(len({values(row, held) for row in group}) == 1 for group in groups)
-    return list(map(len, groups)) if steady else []
+    sizes, finer = (
+        Counter(layout.joined(row, columns).casefold() for _, row in layout.rows)
+        for columns in (key, [*key, *held])
+    )
+    return list(sizes.values()) if len(sizes) == len(finer) else []
 
 
-def _id_column(plan: Plan, labels: list[str], *, repeating: bool = False) -> list[str]:
-    """The likeliest column in every file whose values each have as many rows, and one label."""
+def _id_column(plan: Plan, *, repeating: bool = False) -> list[str]:
+    """The column in every file that has the study's ids, or as many rows and one label for each."""
+    spare = [c for c in _spare(plan) if all(c.name in layout.paths for layout in plan.layouts)]
+    ids = {case.id for case in plan.old.cases} if plan.old else set()
+    if known := [column for column in spare if column.mostly(ids.__contains__)]:
+        return [max(known, key=lambda column: len(column.counts)).name]
     found, people, alone = {}, _labellers(plan), len(plan.layouts) == 1
-    for column in (c for c in _spare(plan) if len(c.counts) > 2 and not c.fractions):
-        shared = all(column.name in each.sheet.paths for each in plan.layouts)
-        if shared and (sizes := _sizes(column.layout, [column.name], *labels)):
+    for column in (c for c in spare if len(c.counts) > 2 and not c.fractions):
+        if sizes := _sizes(column.layout, [column.name], *plan.columns("expected")):
             size, needless = mode(sizes), repeating or (alone and (column.prose or people))
             even = sizes.count(size) >= 0.8 * len(sizes) and size <= min(len(sizes), MAX_EVALUATORS)
             if even and column.name not in people and (size > 1 or not needless):
@@ -272,7 +259,7 @@ def _samples(plan: Plan) -> str:
 
 def _whole(column: Column) -> str:
     """The list or conversation that a column is a piece of, if none of that is read already."""
-    steps = column.layout.sheet.steps(column.name)
+    steps = column.layout.steps(column.name)
     ends = (n for n in range(1, len(steps)) if steps[n].isdecimal() or fold(steps[n - 1]) in DRAWN)
     name = ".".join(steps[: next(ends, None)])
     return column.name if any(u.column.startswith(f"{name}.") for u in column.layout.uses) else name
@@ -280,14 +267,43 @@ def _whole(column: Column) -> str:
 
 def _suits(column: Column, key: str | None) -> Literal["tag", "evidence"] | None:
     """Either is the same in all of a case's rows. A tag is short, and many cases share it."""
-    sheet, texts = column.layout.sheet, column.layout.sheet.texts(column.name)
-    ids = (column.layout.key_of(row, key) if key else id(row) for row in sheet.sample)
-    pairs = {(id_, text.casefold()) for id_, text in zip(ids, texts, strict=True) if text}
+    layout = column.layout
+    ids = (layout.joined(row, layout.columns[key]) if key else id(row) for row in layout.sample)
+    pairs = {(id_, text.casefold()) for id_, text in zip(ids, column.cells, strict=True) if text}
     if len(dict(pairs)) < len(pairs):
         return None
-    if len(column.counts) <= max(3, len(pairs) // 2) and not any(map(_LONG.search, texts)):
+    if len(column.counts) <= max(3, len(pairs) // 2) and not any(map(_LONG.search, column.texts)):
         return "tag" if column.classes and len(column.counts) > 1 else None
     return "evidence" if column.mostly(_WORDS.search) else None
+
+
+def extras(plan: Plan, options: list[str]) -> Iterator[dict[str, Any]]:
+    """Changes that an import can do without, but that its unread columns call for."""
+    asked, spare = plan.request.columns, [] if plan.source.extras else _spare(plan)
+    if spare and not plan.columns("case") and "case" not in asked and (name := _id_column(plan)):
+        yield {"columns": {"case": name}}
+    if plan.old and not (plan.columns("evaluator") or "evaluator" in asked):
+        yield from ({"columns": {"evaluator": [c.name]}} for c in spare if c.called(EVALUATOR))
+    if not (plan.columns("probability") or "probability" in asked or plan.request.options):
+        yield from (change for c in spare if c.chances for change in _as_probability(c))
+    phrases = [c for c in spare if c.layout is plan.layouts[0] and c.mostly(_PHRASE.search)]
+    shown = [c for c in phrases if _suits(c, plan.key) == "evidence" and not c.called(_REMARKS)]
+    # Text that keeps naming an option may be a reply, or give the label away.
+    doubtful = any(column.mostly(re.compile(any_of(options), re.I).search) for column in shown)
+    if shown and not (doubtful or plan.columns("evidence") or "evidence" in asked):
+        yield {"columns": {"evidence": list(dict.fromkeys(map(_whole, shown)))}}
+
+
+def _as_probability(column: Column) -> list[dict[str, Any]]:
+    """The change that reads it, if it is high for one of an evaluator's answers, and else low."""
+    found, high = [], [bool(_HALF_OR_MORE.fullmatch(cell)) for cell in column.cells]
+    for use in (use for use in column.layout.uses if use.field == "answer"):
+        pairs = Counter(zip(high, column.layout.texts(use.column), strict=True)).most_common(2)
+        said = {side: answer for (side, answer), _ in pairs}
+        if len(set(said.values())) == 2 and sum(n for _, n in pairs) >= 0.9 * len(high):
+            field = f"{use.evaluator}:probability".removeprefix(":")
+            found.append({"columns": {field: [column.name]}, "options": [said[True]]})
+    return found if len(found) == 1 else []
 
 
 def unused(plan: Plan) -> Iterator[str]:
@@ -301,15 +317,15 @@ def unused(plan: Plan) -> Iterator[str]:
     spare = [column for column in spare if _whole(column) not in wholes]
     drawn = [name for name in wholes if fold(name.rpartition(".")[2]) in DRAWN]
     # Where a column of evidence has gaps, another may fill them.
-    full = shown and all(all(c.layout.sheet.texts(c.name)) for c in shown)
+    full = shown and all(all(column.cells) for column in shown)
     for names in [drawn, *[[name] for name in wholes if name not in drawn and not full][:4]]:
         if flags := " ".join(flag("column", f"evidence={name}") for name in names):
             yield f"  {flags}, if the evaluators were shown {'them' if names[1:] else 'it'}"
     whose = "EVALUATOR:" * any(len(layout.answers) > 1 for layout in plan.layouts)
-    for name in _names([c for c in spare if c.chances])[:4]:
+    for name in _names(c for c in spare if c.chances)[:4]:
         one, sure = (flag("column", f"{whose}{f}={name}") for f in ("probability", "confidence"))
         yield f"  {one}, if it is one option's, or {sure}"
-    for name in _names([c for c in spare if _SECONDS.search(fold(c.name))])[:1]:
+    for name in _names(c for c in spare if c.called(_SECONDS))[:1]:
         yield f"  {flag('column', f'{whose}wall_s={name}')}, if it is each answer's time"
-    if tags := _names([c for c in spare if _suits(c, plan.key) == "tag"]):
+    if tags := _names(c for c in spare if _suits(c, plan.key) == "tag"):
         yield f"  --tag NAME, to slice the figures by any of {listed(tags, 12)}"

@@ -11,10 +11,10 @@ from statistics import mean
 from typing import Any
 
 from sitegen.errors import StudyError
-from sitegen.importers.assemble import assemble
+from sitegen.importers.assemble import assemble, with_advice
 from sitegen.importers.columns import open_table
 from sitegen.importers.common import natural
-from sitegen.importers.request import QuestionType, Request, with_advice
+from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import SCORING, Source, files_in
 from sitegen.study.lock import lock_of
 from sitegen.study.model import Study

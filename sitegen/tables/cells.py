@@ -108,6 +108,8 @@ def number(
     """`mark` is asked for the file's decimal mark when a value such as 1,234 has two readings."""
     if type(value) is str and _ONE_READING.fullmatch(value):
         return int(value) if whole and "." not in value else _whole(float(value), whole)
+    if type(value) is float and math.isfinite(value):
+        return _whole(value, whole)
     if is_unknown(value):
         return None
     text = as_text(value).strip().translate(_NUMBER_NOISE)

@@ -38,18 +38,16 @@ class Sheet:
         self._dialect = {"delimiter": self.separator, "skipinitialspace": spaced}
         self.header = [unguard(cell.strip(' "\t\u00a0')) for cell in self._cells]
 
-    def body(self) -> Iterator[tuple[int, int, list[str]]]:
-        """The first line, last line and cells of each record below the header."""
+    def _body(self) -> Iterator[tuple[int, list[str]]]:
+        """The first line and the cells of each record below the header."""
         reader = _records(self._read(), strict=True, **self._dialect)
         line = 1
         try:
-            for index, record in enumerate(reader):
+            for index, cells in enumerate(reader):
                 if index == self._position:
                     self._require_distinct_columns(line)
-                elif (
-                    index > self._position and record != self._cells and any(map(str.strip, record))
-                ):
-                    yield line, reader.line_num, record
+                elif index > self._position and cells != self._cells and any(map(str.strip, cells)):
+                    yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:
             remedy = 'close the quote that opens here, and write a quote inside a cell as ""'
@@ -58,7 +56,7 @@ class Sheet:
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]] | Problem]:
         width = len(self.header)
-        for line, _, record in self.body():
+        for line, record in self._body():
             if "".join(record[width:]).strip():
                 message = f"this row has {len(record)} cells; the header has {width}"
                 remedy = f"put quotes around any cell that holds {self.separator!r}"
@@ -77,7 +75,7 @@ class Sheet:
             for index, name in enumerate(map(fold, self.header))
             if (name in self._wanted and name not in _NEVER_AMOUNTS) or name.startswith("p_")
         ]
-        rows = (record for _, _, record in self.body())
+        rows = (record for _, record in self._body())
         return decimal_mark(r[i] for r in rows for i in amounts if i < len(r) and len(r[i]) < 30)
 
     def _require_distinct_columns(self, line: int) -> None:

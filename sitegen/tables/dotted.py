@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 from pydantic_core import from_json
@@ -59,9 +59,16 @@ class Loaded:
     @cached_property
     def paths(self) -> dict[str, Steps]:
         """Every column, then whatever the sampled rows nest in it."""
-        nested = (p for row in self.sample for name in row for p in _paths(row[name], (name,)))
-        found = {".".join(steps): steps for steps in dict.fromkeys(nested)}
-        return {name: (name,) for name in self.top} | found | {name: (name,) for name in self.top}
+        top = {name: (name,) for name in self.top}
+        nesting = set(filterfalse(self._is_text, self.top))
+        cells = ((row[name], (name,)) for row in self.sample for name in row if name in nesting)
+        nested = (steps for cell in cells for steps in _paths(*cell))
+        return top | {".".join(steps): steps for steps in dict.fromkeys(nested)} | top
+
+    def _is_text(self, name: str) -> bool:
+        """Is it mostly plain text? Then JSON in a few cells is only quoted there."""
+        values = [opened(row[name]) for row in self.sample if row.get(name)]
+        return 2 * sum(isinstance(value, str) for value in values) > len(values)
 
     @cached_property
     def leaves(self) -> list[str]:
@@ -69,9 +76,7 @@ class Loaded:
         return [name for name, steps in self.paths.items() if steps not in holders]
 
     def leaves_in(self, name: str) -> list[str]:
-        return [
-            leaf for leaf in self.leaves if leaf.startswith(f"{name}.") and leaf not in self.top
-        ]
+        return [n for n in self.leaves if n.startswith(f"{name}.") and n not in self.top]
 
     def steps(self, name: str) -> Steps:
         return (name,) if name in self.top else self.paths.get(name) or tuple(name.split("."))

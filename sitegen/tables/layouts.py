@@ -89,9 +89,8 @@ def _rows_in(value: Any, wanted: Collection[str]) -> list[Any]:
         case list():
             return [item if isinstance(item, dict) else {"value": item} for item in value]
         case {"columns": list(names), "data": [list(), *_] as data}:  # pandas' "split"
-            return [
-                dict(zip(map(str, names), row, strict=False)) for row in data if type(row) is list
-            ]
+            names = list(map(str, names))
+            return [dict(zip(names, row, strict=False)) for row in data if type(row) is list]
         case dict() if not _is_keyed(value) and (lists := _parallel_lists(value)):
             return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
         case dict():
@@ -120,13 +119,10 @@ def _keyed_rows(value: Row, wanted: Collection[str]) -> list[Row]:
 
 def _is_keyed(value: Any) -> bool:
     """Is this several objects, and nothing else, of which the first two share a field?"""
-    items = list(value.values()) if isinstance(value, dict) else []
-    objects = len(items) > 1 and all(isinstance(item, dict) for item in items)
-    return (
-        objects
-        and bool(items[0].keys() & items[1].keys())
-        and len(_lists(items[0])) < len(items[0])
-    )
+    match list(value.values()) if isinstance(value, dict) else []:
+        case [dict(first), dict(second), *rest] if all(isinstance(item, dict) for item in rest):
+            return bool(first.keys() & second.keys()) and len(_lists(first)) < len(first)
+    return False
 
 
 def _lists(value: Row, prefix: str = "") -> dict[str, list[Any]]:

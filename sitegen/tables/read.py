@@ -208,7 +208,7 @@ def _array_items(open_: _Opener, name: str) -> Iterator[Any]:
 
 
 def _json_lines(open_: _Opener, name: str) -> Iterator[tuple[int, Any] | Problem]:
-    number = 1
+    number, remedy = 1, "write one whole JSON object a line, or remove a line that was cut short"
     for block in _blocks(open_, name):
         text, first = decode_json(block, name, number), number
         # Not splitlines(), because a JSON string may hold U+2028.
@@ -218,9 +218,6 @@ def _json_lines(open_: _Opener, name: str) -> Iterator[tuple[int, Any] | Problem
                     # Files joined end to end keep each one's byte-order mark.
                     yield number, _loads(line.removeprefix("\ufeff"))
                 except ValueError as error:
-                    remedy = (
-                        "write one whole JSON object a line, or remove a line that was cut short"
-                    )
                     yield _not_json(name, number, str(error).replace("line 1 ", ""), remedy)
 
 

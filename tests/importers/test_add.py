@@ -4,6 +4,7 @@ import itertools
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from sitegen.importers import add
@@ -165,4 +166,31 @@ def test_rows_with_no_id_column_are_not_added_as_new_cases(tmp_path):
     (tmp_path / "owl.csv").write_text("id,expected,answer\nc1,fresh,fresh\nc2,mouldy,fresh\n")
     assert run("import", "table", tmp_path / "owl.csv", tmp_path / "study").exit_code == 0
     said = added(tmp_path / "study", "june", "Crate,answer | c2,mouldy | c1,fresh").output
+    assert "--column case=Crate" in said
+    said = added(tmp_path / "study", "june", "answer | mouldy | fresh").output
     assert "--column case=NAME" in said and len(loaded(tmp_path / "study").cases) == 2
+
+
+SAVE = {
+    "cases.csv": lambda frame, path: frame.to_csv(path, index=False, sep=";"),
+    "cases.parquet": lambda frame, path: frame.to_parquet(path),
+    "cases.jsonl": lambda frame, path: path.write_text(
+        frame.to_json(orient="records", lines=True), "utf-16"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAVE)
+def test_new_cases_join_a_corpus_of_any_format_and_its_file_is_kept(study, name):
+    (study / "cases.jsonl").unlink()
+    cases = {"id": ["1", "2"], "expected": ["fresh", "mouldy"], "evidence": ["Firm", "Furry"]}
+    SAVE[name](pd.DataFrame(cases | {"shelf": ["top", "low"]}), study / name)
+    saved = (study / name).read_bytes()
+    assert added(study, "ash", FIRST).exit_code == 0 and (study / name).read_bytes() == saved
+
+    said = added(study, "wren", NEXT).output
+    [kept] = study.glob("old-*")
+    assert kept.read_bytes() == saved and f"{name} is kept as {kept.name}" in said
+    whole = loaded(study)
+    assert [case.evidence for case in whole.cases] == ["Firm", "Furry", "Crisp"]
+    assert tally(whole) == {"owl": (1, 2), "ash": (1, 2), "wren": (3, 3)}

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from tests.importers.support import imported, refused
+from tests.importers.support import advised, imported, refused
 
 
 def table(path, rows):
@@ -107,3 +107,54 @@ def test_an_evaluator_typed_several_ways_gives_the_clean_files_answers(tmp_path)
     clean, _ = imported("table", table(tmp_path / "a.csv", judged(lambda *_: {})), tmp_path / "a")
     mixed, _ = imported("table", table(tmp_path / "b.csv", typed), tmp_path / "b")
     assert mixed.answers == clean.answers and list(mixed.evaluators) == ["owl", "wren"]
+
+
+def unnamed(more):
+    """Twelve cases whose label and answer need flags."""
+    pairs = enumerate(["Pass", "Fail"] * 6)
+    return [{"id": n, "gold": said, "verdict": said} | more(n, said) for n, said in pairs]
+
+
+def test_the_command_to_try_reads_evidence_and_a_probability_that_follows_the_answers(tmp_path):
+    def more(n, said):
+        return {
+            "text": f"Crate {n} came in late" if n else 'The slip says {"late": true}',
+            "reason": f"Crate {n} looked tired",
+            "seen": f"2026-03-04 10:{n:02}",
+            "risk": (0.8 if said == "Fail" else 0.1) + n / 100,
+            "sure": 0.6 + n / 100,
+            "share": 0.1 + n / 15,
+        }
+
+    study, said = advised("table", table(tmp_path / "t.csv", unnamed(more)), tmp_path / "s")
+    assert said.endswith("--column probability=risk --column evidence=text --option Fail\n")
+    assert "Evidence becomes public" in said and study.question.names == ["Fail", "Pass"]
+    assert (study.cases[1].evidence, study.answers[0].probability) == ("Crate 1 came in late", 0.1)
+
+
+def test_each_evaluators_probability_is_told_by_its_own_answers(tmp_path):
+    def more(n, said):
+        other = "Pass" if n < 6 else "Fail"
+        return {"fox": other, "a": 0.2 + 0.6 * (other == "Fail"), "b": 0.1 + 0.8 * (said == "Fail")}
+
+    _, said = advised("table", table(tmp_path / "t.csv", unnamed(more)), tmp_path / "s")
+    assert "--column fox:probability=a --column verdict:probability=b --option Fail" in said
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        lambda n, said: {"reply": f"Crate {n} is a {said.lower()}, I think"},
+        lambda n, said: {"risk": 0.9 if n % 3 else 0.2},
+    ],
+)
+def test_a_column_in_doubt_stays_out_of_the_command_to_try(tmp_path, more):
+    _, said = advised("table", table(tmp_path / "t.csv", unnamed(more)), tmp_path / "s")
+    assert said.endswith("--column answer=verdict\n")
+
+
+def test_evidence_that_would_merge_cases_stays_out_of_the_command_to_try(tmp_path):
+    rows = unnamed(lambda n, said: {"rule": f"Weigh each crate with care, on scale {n % 2}"})
+    rows = [{name: row[name] for name in ("gold", "verdict", "rule")} for row in rows]
+    study, said = advised("table", table(tmp_path / "t.csv", rows), tmp_path / "s")
+    assert "evidence=" not in said and len(study.cases) == 12
