@@ -25,6 +25,11 @@ def test_an_error_loses_what_is_private(message, public):
     assert redact_error(message) == public
 
 
+def test_a_key_in_an_address_goes_from_a_rationale():
+    text = "Calls https://zoo.example/v1?api_key=hunter2abcdefghijklmnop&token=from_the_user"
+    assert redact(text) == "Calls https://zoo.example/v1?[key]&token=from_the_user"
+
+
 def test_a_terminals_colours_go_and_hide_nothing():
     text = "\x1b]0;title\x07\x1b[1m/home/pat/a\x1b[0m and \x1b[31mghp_" + "a1B2" * 9
     assert redact(text) == redact_error(text) == "[path] and [key]"

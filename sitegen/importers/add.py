@@ -12,6 +12,7 @@ import tomlkit
 
 from sitegen.errors import Problem, StudyError, plural, quote
 from sitegen.importers.assemble import Imported, Reader, assemble, audit, with_advice
+from sitegen.importers.common import natural
 from sitegen.importers.evaluators import switch_settings
 from sitegen.importers.request import Request, Stop
 from sitegen.study import labels_file, lock, settings_file
@@ -111,7 +112,14 @@ def _new_cases(old: Study, new: Study) -> list[Case]:
         if bare not in (None, saved.expected, saved.original):
             remedy = "Add the answers alone, and bring the labels in with `sitegen label`."
             raise Stop(f"{place} another label in the study. {remedy}", columns={"expected": []})
-    return [case for case in new.cases if case.id not in known]
+    fresh, named = [case for case in new.cases if case.id not in known], {c.id for c in new.cases}
+    alike = {natural(case.id)[0]: case for case in old.cases if case.id not in named}
+    for case in fresh:
+        if (twin := alike.get(natural(case.id)[0])) and case.evidence in (None, twin.evidence):
+            fault = f"case {quote(case.id)} looks like the study's {quote(twin.id)}"
+            remedy = "spell them alike, if a spreadsheet changed the id, or else use a new one"
+            raise StudyError(Problem(new.cases_file, case.line, fault, remedy))
+    return fresh
 
 
 def _new_answers(old: Study, new: Study, folder: Path) -> tuple[list[Answer], dict[bytes, Answer]]:

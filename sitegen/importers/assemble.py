@@ -29,7 +29,6 @@ from sitegen.tables.read import Row
 Reader = Callable[[Request], Source]
 Attempt = Callable[[Request], "Imported"]
 _MOST_TRIES = 8
-_PUBLIC = "Evidence becomes public, so keep only the columns that the evaluators were shown."
 
 
 class Imported(NamedTuple):
@@ -63,9 +62,9 @@ def with_advice(attempt: Attempt, request: Request, command: str = "") -> Import
         else:
             if not doubts:
                 return imported
-            needed, tried, heading = tried, _with_extras(attempt, tried, imported), "Try"
-            if tried.columns.get("evidence") != needed.columns.get("evidence"):
-                doubts.append(_PUBLIC)
+            tried, heading = _with_extras(attempt, tried, imported), "Try"
+            if offers := list(suggest.evidence_flags(imported.plan)):
+                doubts += ["To publish what was judged, add to the command below:", *offers]
             break
     if (flags := list(tried.flags())) != list(request.flags()):
         doubts.append(f"{heading}:\n  {' '.join([command, *flags]).strip()}")
@@ -74,7 +73,7 @@ def with_advice(attempt: Attempt, request: Request, command: str = "") -> Import
 
 def _with_extras(attempt: Attempt, request: Request, imported: Imported) -> Request:
     """With each optional flag that works, and that neither merges cases nor splits them."""
-    for change in suggest.extras(imported.plan, imported.study.question.names):
+    for change in suggest.extras(imported.plan):
         with suppress(SitegenError):
             if len(attempt(request.amended(change)).study.cases) == len(imported.study.cases):
                 request = request.amended(change)

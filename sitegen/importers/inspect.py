@@ -10,7 +10,7 @@ from sitegen.importers.common import listed, meaning, natural
 from sitegen.importers.inspect_log import Log, read_logs
 from sitegen.importers.inspect_sample import Sample
 from sitegen.importers.request import Request, Stop
-from sitegen.importers.source import LEFT_OUT, Source, as_evidence, chat
+from sitegen.importers.source import LEFT_OUT, Source, as_evidence, as_shown, chat, holds
 from sitegen.redaction import public_name
 from sitegen.study.size_limits import MAX_OPTIONS
 from sitegen.tables.cells import text_of
@@ -97,7 +97,7 @@ def _name_models(logs: list[Log], source: Source) -> dict[str, str]:
 
 def _prompt(sample: Sample, first: Sample, notes: list[str]) -> list[Row]:
     """A case has one evidence: its first prompt, however other logs and epochs worded it."""
-    texts = first.inserted("\n".join(turn["content"] for turn in first.sent))
+    texts = first.inserted([first.sent])
     same = sample.given == first.given and texts.items() <= sample.metadata.items()
     if same and sample.sent != first.sent:
         notes.append("Prompts differ between logs or epochs. Each case shows its first.")
@@ -160,24 +160,26 @@ def _of_graders(logs: list[Log], samples: list[Sample], request: Request, source
     verdicts = {meaning(text_of(each.get("value"))) for s in samples for each in s.scores.values()}
     targets = {meaning(target) for sample in samples for target in sample.targets}
     target_is_label = targets <= verdicts | {"yes", "no"}
-    others = [sample.asked(*names) for sample in (samples[0], samples[-1])]
+    asked = [(sample, prompts) for sample in samples if (prompts := sample.asked(*names))]
+    # A reference or a short word may be in one prompt by chance, and then may be the label.
+    with_reference = not target_is_label and all(holds(p, "\n".join(s.targets)) for s, p in asked)
+    others = [prompts for _, prompts in asked[:1] + asked[-1:]]
     judges = {name: {log.name: _judge(log, name) for log in logs} for name in names}
 
     def rows(log: Log, sample: Sample) -> Iterator[Row]:
         """The evidence is the question, reference and reply, and whatever else the prompt holds."""
-        prompt, target = sample.asked(*names), "\n".join(sample.targets)
-        history = '"include_history": true' in log.scorers
+        prompts, history = sample.asked(*names), '"include_history": true' in log.scorers
         shown = chat(sample.sent if history else sample.given, "question")
-        if target and not target_is_label and (target in prompt or not prompt):
-            shown["reference"] = target
+        if with_reference and any(sample.targets):
+            shown["reference"] = "\n".join(sample.targets)
         if sample.reply:
             shown["reply"] = sample.reply
-        for name, text in sample.inserted(prompt).items():
-            # A short word that every prompt holds is the template's, and may be the label.
-            of_template = len(text) < 20 and all(text in other for other in others)
+        for name, text in sample.inserted(prompts).items():
+            of_template = len(text) < 20 and all(holds(other, text) for other in others)
             if not of_template and text not in shown.values():
                 shown.setdefault(name, text)
-        case = {"expected": ", ".join(sample.targets), "evidence": shown}
+        evidence = as_shown(shown, prompts, "reply") if prompts or not asked else None
+        case = {"expected": ", ".join(sample.targets), "evidence": evidence}
         for name in names if sample.scores or sample.reply else ():
             judge, several = judges[name][log.name], len(set(judges[name].values()) - {""}) > 1
             id_ = f"{name} ({judge})" if judge and several else name

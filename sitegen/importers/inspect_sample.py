@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from sitegen.importers.saved import Saved
-from sitegen.importers.source import LEFT_OUT, totals
+from sitegen.importers.source import LEFT_OUT, holds, totals
 from sitegen.tables.cells import text_of
 from sitegen.tables.read import Row
 
@@ -65,15 +65,14 @@ class Sample:
         self.left_out, self.error = _left_out(saved), self._error(saved, scored=len(events) > 1)
         self.spent = self._spent(saved, model)
 
-    def asked(self, *scorers: str) -> str:
-        """The text of every prompt that the scorers sent to a model."""
-        prompts = (prompt for name in scorers for prompt in self.phases[name].prompts)
-        return "\n".join(turn["content"] for prompt in prompts for turn in prompt)
+    def asked(self, *scorers: str) -> list[list[Row]]:
+        """Every prompt that the scorers sent to a model."""
+        return [prompt for name in scorers for prompt in self.phases[name].prompts if prompt]
 
-    def inserted(self, prompt: str) -> Row:
-        """The metadata that a template put into the prompt. Shorter text may be there by chance."""
-        texts = {k: v for k, v in self.metadata.items() if isinstance(v, str)}
-        return {name: text for name, text in texts.items() if len(text) >= 4 and text in prompt}
+    def inserted(self, prompts: list[list[Row]]) -> Row:
+        """The metadata that a template put into a prompt. Shorter text may be there by chance."""
+        texts = {k: v for k, v in self.metadata.items() if isinstance(v, str) and len(v) >= 4}
+        return {name: text for name, text in texts.items() if holds(prompts, text)}
 
     def _error(self, saved: Saved, scored: bool) -> str:
         if not saved.fields("error"):

@@ -14,7 +14,7 @@ from sitegen.errors import Problem, StudyError, plural
 from sitegen.importers.common import grouped
 from sitegen.importers.request import Request
 from sitegen.importers.saved import Saved, read_json
-from sitegen.importers.source import LEFT_OUT, Source, as_evidence, chat, files_in, totals
+from sitegen.importers.source import LEFT_OUT, Source, as_evidence, as_shown, chat, files_in, totals
 from sitegen.redaction import public_name, redact
 from sitegen.study.rows import is_chat
 from sitegen.tables.cells import text_of
@@ -23,11 +23,15 @@ from sitegen.tables.read import Row, read_table, table_suffix
 
 _TOOL = "[promptfoo](https://www.promptfoo.dev)"
 _SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_UNREADABLE = re.compile(r"Could not extract JSON|\S+ produced malformed response")
+# How promptfoo reports a grader's reply that it could not read.
+_UNREADABLE = re.compile(
+    r"Could not extract JSON|\S+ produced malformed response|Error parsing output|LLM-proposed"
+    r"|LLM does not propose|Factuality checker output|Invalid (category value|select-best verdict)"
+)
 _LABELLING = (("equals",), ("contains", "icontains", "starts-with"))
 _LABEL_VARIABLES = ("expected", "expected_output", "expected_label", "label", "ground_truth")
 _MODEL_GRADED = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|context-|moderation")
-_API_ERROR = re.compile(r"API (call )?error")
+_API_ERROR = re.compile(r"API (call )?error|Could not perform remote grading")
 _CANCELLED = re.compile(r"AbortError|(was|Evaluation) (aborted|cancell?ed)")
 
 
@@ -47,6 +51,13 @@ class Result(Saved):
         self.assertions = _with_members(self.each("testCase.assert"), "assert")
         graded = _with_members(self.each("gradingResult.componentResults"), "componentResults")
         self.verdicts = [(each.part("assertion"), each) for each in graded if each.get("assertion")]
+        # Some versions do not say which assertion an unreadable reply was for.
+        unread = (each for each in graded if _UNREADABLE.match(each.text("reason")))
+        loose = (each for each in unread if not each.get("assertion"))
+        judged = [each.data for each, _ in self.verdicts]
+        unjudged = (a for a in self.assertions if not (a.data in judged or a.get("assert")))
+        asking = (each for each in unjudged if _MODEL_GRADED.search(each.text("type")))
+        self.verdicts += zip(asking, loose, strict=False)
         # testIdx changes with every repeat, so a test is known only by what it holds.
         held = self.get("testCase.description"), own, [a.get("value") for a in self.assertions]
         self.test = json.dumps(held, sort_keys=True)
@@ -232,24 +243,30 @@ def _tokens(usage: Saved) -> Row:
 def _grader_rows(result: Result, names: Sequence[str]) -> Iterator[Row]:
     """A row for each grader. A person rates the whole output, so it passes if all its checks do."""
     graders: defaultdict[str, list[Saved]] = defaultdict(list)
-    evidence: Row = {}
-    shown, output, criteria = result.shown(), result.get("response.output"), []
+    output, criteria, evidence = result.get("response.output"), [], dict[str, Any]()
     for assertion, verdict in result.verdicts:
         judge = reach(assertion.data, ("provider", "id")) or assertion.get("provider")
         suffix = f" ({public_name(judge)})" if isinstance(judge, str) else ""
         for name in sorted(_names(assertion) & set(names)):
             graders[name + suffix].append(verdict)
             criteria.append(_without_path(result.value_of(assertion)))
-            if prompt := text_of(verdict.get("metadata.renderedGradingPrompt")):
-                evidence |= {k: v for k, v in shown.items() if _is_in(text_of(v).strip(), prompt)}
-            elif "rubric" not in assertion.text("type"):  # by default shown the output alone
-                evidence |= shown
-    evidence |= {"output": output, "criterion": "\n\n".join(dict.fromkeys(criteria))}
+            evidence |= _shown_to(assertion, verdict, result)
+    evidence["criterion"] = "\n\n".join(dict.fromkeys(criteria))
     human = [verdict for assertion, verdict in result.verdicts if assertion.text("type") == "human"]
     case = {"expected": _pass_or_fail(human), "evidence": as_evidence(evidence)}
     if not graders and output is not None:
         graders.update((n, []) for each in result.assertions for n in _names(each) & set(names))
     return (case | {"evaluator": name} | _verdict(each) for name, each in graders.items())
+
+
+def _shown_to(assertion: Saved, verdict: Saved, result: Result) -> Row:
+    output = {"output": result.get("response.output")}
+    if prompt := text_of(verdict.get("metadata.renderedGradingPrompt")):
+        turns = turns if is_chat(turns := opened(prompt)) else [{"content": prompt}]
+        return as_shown(result.shown() | output, [turns], "output")
+    # By default a rubric is shown the output alone. What a transform made of that is not saved.
+    given = {} if "rubric" in assertion.text("type") else result.shown()
+    return given if assertion.get("transform") else given | output
 
 
 def _verdict(verdicts: list[Saved]) -> Row:
@@ -266,8 +283,3 @@ def _verdict(verdicts: list[Saved]) -> Row:
 def _pass_or_fail(verdicts: list[Saved]) -> str:
     passed = [each.get("pass", bool) for each in verdicts]
     return "" if not passed or None in passed else "pass" if all(passed) else "fail"
-
-
-def _is_in(text: str, prompt: str) -> bool:
-    """A chat prompt is saved as JSON, so the text may be escaped in it."""
-    return text in prompt or json.dumps(text, ensure_ascii=False)[1:-1] in prompt

@@ -71,7 +71,7 @@ class Source:
         """A grader's case is one reply, so other replies to one question get `#1`, `#2` and on."""
         rows = (row for table in self.tables for _, row in table.rows)
         for id_, asked in grouped(rows, lambda row: row["case"]).items():
-            replies = grouped(asked, lambda row: text_of(row["evidence"])).values()
+            replies = grouped(asked, lambda row: text_of([row["evidence"], row["output"]])).values()
             for number, reply in enumerate(replies if len(replies) > 1 else (), 1):
                 for row in reply:
                     row["case"] = f"{id_} #{number}"
@@ -96,6 +96,26 @@ def chat(turns: list[Row], name: str = "input") -> dict[str, Any]:
     """A prompt as parts of evidence: its text if it is one plain turn, else its messages."""
     plain = len(turns) == 1 and turns[0].keys() <= {"role", "content"}
     return {name: turns[0].get("content")} if plain else {"messages": turns}
+
+
+def as_shown(parts: Row, prompts: list[list[Row]], judged: str) -> Row:
+    """The parts that a grader's prompts hold, or all of them if no prompt was saved.
+
+    If the part that it `judged` was cut or altered first, only its prompt shows what it saw.
+    """
+    if not prompts:
+        return parts
+    kept = {name: part for name, part in parts.items() if holds(prompts, part)}
+    if turns := [t for t in parts.get("messages", ()) if holds(prompts, t.get("content"))]:
+        kept["messages"] = turns
+    unaltered = kept and (judged in kept or judged not in parts)
+    return {name: kept[name] for name in parts if name in kept} if unaltered else chat(prompts[0])
+
+
+def holds(prompts: list[list[Row]], value: Any) -> bool:
+    """Is the value in one of these conversations, white space aside?"""
+    text = "".join(text_of(value).split())
+    return any(text in "".join(text_of(t.get("content")).split()) for p in prompts for t in p)
 
 
 def files_in(sources: Sequence[Any], fits: Callable[[Path], object]) -> Iterator[tuple[Path, str]]:

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import mode
 from typing import Any, Literal
 
-from sitegen.errors import Problem, SitegenError, StudyError, plural
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers.columns import VERDICTS, Layout, Plan
 from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
 from sitegen.importers.request import Stop, flag
@@ -16,20 +16,27 @@ from sitegen.study.size_limits import MAX_EVALUATORS, MAX_OPTIONS
 from sitegen.tables.cells import fold
 
 # Labels and answers hold the same values, so only a name can say which is which.
-_OF_PEOPLE = re.compile(r"gold|truth|true_|_true$|human|annotat|expect|actual|target|reference")
+_OF_PEOPLE = re.compile(
+    r"(?<![a-z])(gold(en)?|(ground)?truth|human|annotat[a-z]+|expect[a-z]*|actual|target|reference)"
+    r"(label|answer|score)?s?(?![a-z])|true_|_true$|^correct_"
+)
 _OF_MODELS = re.compile(r"pred|judge|grader|model|llm|gpt|output|response|answer|result|verdict")
 EVALUATOR = re.compile(r"(grader|judge|system|provider|rater|model)(_name|_id)?$")
+_JUDGE = re.compile(r"(grader|judge|evaluator)(_model)?(_name|_id)?$")
 _SECONDS = re.compile(r"(\b|_)(secs?|seconds)(\b|_)")
 _SPENT = re.compile(rf"{_SECONDS.pattern}|cost|(\b|_)(run)?time|latency|duration|elapsed|_m?s$")
 _LABELLER = re.compile(r"(rater|annotator|labell?er|reviewer|worker)(_name|_id)?$")
 _NO_ANSWER = re.compile(rf"{_OF_PEOPLE.pattern}|(^|_)(correct|right|match|agree|success)")
 _REMARKS = re.compile(r"reason|rational|expla|justif|why|critique|(comment|note)s?$")
+_HINTS = {
+    "wall_s": (_SECONDS, "time"),
+    "wall_ms": (re.compile(r"_ms$"), "time"),
+    "rationale": (re.compile(r"reason(ing)?$|rational|expla|justif|critique"), "reason"),
+}
 _OPTIONAL = re.compile(r"^(probabilities|pass)\b|(?<=answer and an )error|^score(?=.*a number)")
 _LONG = re.compile(r"\n|^.{61}|^(\S+ ){6}")
 # Two words, or a script that needs no spaces.
 _WORDS = re.compile(r"[^!-~]")
-# More than a name or a date.
-_PHRASE = re.compile(r"\s.+\s|.{30}")
 _FRACTION = re.compile(r"0?[.,][0-9]+|[0-9.]+e-[0-9]+|[01]([.,]0+)?|[0-9.,]+ ?%")
 _HALF_OR_MORE = re.compile(r"0?[.,][5-9][0-9]*|1([.,]0+)?|(100|[5-9][0-9])([.,][0-9]+)? ?%")
 
@@ -91,6 +98,14 @@ def require_columns(plan: Plan) -> None:
         if names := _names(_by_people(alike) or alike[:1]):
             message = f"{listed(names)} looks like the label. If not, add --column expected=."
             raise Stop(message, columns={"expected": names})
+    unnamed = not (plan.request.evaluator or "evaluator" in plan.request.columns)
+    if unnamed and plan.columns("model") and not plan.columns("evaluator"):
+        for judge in _names(c for c in _spare(plan) if c.called(_JUDGE)):
+            raise Stop(
+                f"{quote(judge)} may name the evaluator, while 'model' names what it judged. "
+                "If not, add --column evaluator=model.",
+                columns={"evaluator": [judge], "model": []},
+            )
     ids, alone = plan.columns("case"), len(plan.layouts) == 1
     # Where evaluators share no id, it is the row's and not the case's.
     several = any(len(column.counts) > 1 for column in _named(plan, "evaluator"))
@@ -277,7 +292,7 @@ def _suits(column: Column, key: str | None) -> Literal["tag", "evidence"] | None
     return "evidence" if column.mostly(_WORDS.search) else None
 
 
-def extras(plan: Plan, options: list[str]) -> Iterator[dict[str, Any]]:
+def extras(plan: Plan) -> Iterator[dict[str, Any]]:
     """Changes that an import can do without, but that its unread columns call for."""
     asked, spare = plan.request.columns, [] if plan.source.extras else _spare(plan)
     if spare and not plan.columns("case") and "case" not in asked and (name := _id_column(plan)):
@@ -286,12 +301,6 @@ def extras(plan: Plan, options: list[str]) -> Iterator[dict[str, Any]]:
         yield from ({"columns": {"evaluator": [c.name]}} for c in spare if c.called(EVALUATOR))
     if not (plan.columns("probability") or "probability" in asked or plan.request.options):
         yield from (change for c in spare if c.chances for change in _as_probability(c))
-    phrases = [c for c in spare if c.layout is plan.layouts[0] and c.mostly(_PHRASE.search)]
-    shown = [c for c in phrases if _suits(c, plan.key) == "evidence" and not c.called(_REMARKS)]
-    # Text that keeps naming an option may be a reply, or give the label away.
-    doubtful = any(column.mostly(re.compile(any_of(options), re.I).search) for column in shown)
-    if shown and not (doubtful or plan.columns("evidence") or "evidence" in asked):
-        yield {"columns": {"evidence": list(dict.fromkeys(map(_whole, shown)))}}
 
 
 def _as_probability(column: Column) -> list[dict[str, Any]]:
@@ -306,26 +315,39 @@ def _as_probability(column: Column) -> list[dict[str, Any]]:
     return found if len(found) == 1 else []
 
 
-def unused(plan: Plan) -> Iterator[str]:
-    """After an import: the columns that were not read, and the flags that might read them."""
-    shown, asked = _named(plan, "evidence"), plan.request.columns
-    text = "\n".join(text for column in shown for text in column.texts[:3])
-    spare = [c for c in _spare(plan) if not (c.name in asked or (c.prose and c.texts[0] in text))]
-    wholes = dict.fromkeys(_whole(c) for c in spare if _suits(c, plan.key) == "evidence")
-    if unread := [_whole(c) if _whole(c) in wholes else c.name for c in spare]:
-        yield f"Not read: {listed(unread, 20)}."
-    spare = [column for column in spare if _whole(column) not in wholes]
+def _unread(plan: Plan) -> tuple[list[Column], list[str]]:
+    """The columns that were not read, and the names of those that may be evidence."""
+    text = "\n".join(text for column in _named(plan, "evidence") for text in column.texts[:3])
+    spare = [c for c in _spare(plan) if c.name not in plan.request.columns]
+    spare = [c for c in spare if not (" " in c.texts[0] and c.texts[0] in text)]
+    likely = (c for c in spare if _suits(c, plan.key) == "evidence" and not c.called(_REMARKS))
+    return spare, list(dict.fromkeys(map(_whole, likely)))
+
+
+def evidence_flags(plan: Plan) -> Iterator[str]:
+    """They would publish a column, so they are offered one by one, and never in a command."""
+    shown, (_, wholes) = _named(plan, "evidence"), _unread(plan)
     drawn = [name for name in wholes if fold(name.rpartition(".")[2]) in DRAWN]
     # Where a column of evidence has gaps, another may fill them.
     full = shown and all(all(column.cells) for column in shown)
     for names in [drawn, *[[name] for name in wholes if name not in drawn and not full][:4]]:
         if flags := " ".join(flag("column", f"evidence={name}") for name in names):
             yield f"  {flags}, if the evaluators were shown {'them' if names[1:] else 'it'}"
+
+
+def unused(plan: Plan) -> Iterator[str]:
+    """After an import: the columns that were not read, and the flags that might read them."""
+    spare, wholes = _unread(plan)
+    if unread := [_whole(c) if _whole(c) in wholes else c.name for c in spare]:
+        yield f"Not read: {listed(unread, 20)}."
+    yield from evidence_flags(plan)
+    spare = [column for column in spare if _whole(column) not in wholes]
     whose = "EVALUATOR:" * any(len(layout.answers) > 1 for layout in plan.layouts)
     for name in _names(c for c in spare if c.chances)[:4]:
         one, sure = (flag("column", f"{whose}{f}={name}") for f in ("probability", "confidence"))
         yield f"  {one}, if it is one option's, or {sure}"
-    for name in _names(c for c in spare if c.called(_SECONDS))[:1]:
-        yield f"  {flag('column', f'{whose}wall_s={name}')}, if it is each answer's time"
+    for field, (pattern, what) in _HINTS.items():
+        for name in _names(c for c in spare if c.called(pattern) and not plan.columns(field))[:1]:
+            yield f"  {flag('column', f'{whose}{field}={name}')}, if it is each answer's {what}"
     if tags := _names(c for c in spare if _suits(c, plan.key) == "tag"):
         yield f"  --tag NAME, to slice the figures by any of {listed(tags, 12)}"

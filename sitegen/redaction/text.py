@@ -48,6 +48,7 @@ _NAMED_KEY = re.compile(
     r"authorization\\?['\"]?\s{0,9}[=:]\s{0,9}\\?['\"]?(?:basic|bearer|token) +"
     r"(?![a-z]++\b(?<=(?-i:[a-z]{8})))[\w.~+/=-]{8,}"
     rf"|(?:api|(?<![a-z]))(?:key|token|secret|password|bearer)[\\'\"=: ]{{1,6}}{RANDOM}"
+    r"|(?<=[?&])\w{0,12}(?:key|token|secret|password)=(?=[a-z_-]{0,40}\d)[\w-]{16}[\w.~+/=%-]*"
     rf"|\b(?:sk|pk|ts|gsk|hf|ghp|xai)[-_](?=[a-z\d]{{12}}){RANDOM}",
     re.I,
 )

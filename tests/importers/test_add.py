@@ -194,3 +194,11 @@ def test_new_cases_join_a_corpus_of_any_format_and_its_file_is_kept(study, name)
     whole = loaded(study)
     assert [case.evidence for case in whole.cases] == ["Firm", "Furry", "Crisp"]
     assert tally(whole) == {"owl": (1, 2), "ash": (1, 2), "wren": (3, 3)}
+
+
+def test_an_id_that_lost_or_gained_zeros_is_no_new_case(study):
+    before = files_in(study)
+    result = added(study, "fox", f"{HEAD} | 01,fresh,Firm,fresh | 2,mouldy,Furry,fresh")
+    assert "fox.csv:2: case '01' looks like the study's '1'" in result.output
+    assert files_in(study) == before
+    assert added(study, "fox", f"{HEAD} | 01,fresh,Soft,fresh").exit_code == 0

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from tests.importers.support import advised, imported, refused
+from tests.importers.support import advised, imported, refused, tally
 
 
 def table(path, rows):
@@ -115,7 +115,7 @@ def unnamed(more):
     return [{"id": n, "gold": said, "verdict": said} | more(n, said) for n, said in pairs]
 
 
-def test_the_command_to_try_reads_evidence_and_a_probability_that_follows_the_answers(tmp_path):
+def test_the_command_to_try_reads_a_probability_and_only_offers_evidence(tmp_path):
     def more(n, said):
         return {
             "text": f"Crate {n} came in late" if n else 'The slip says {"late": true}',
@@ -127,9 +127,10 @@ def test_the_command_to_try_reads_evidence_and_a_probability_that_follows_the_an
         }
 
     study, said = advised("table", table(tmp_path / "t.csv", unnamed(more)), tmp_path / "s")
-    assert said.endswith("--column probability=risk --column evidence=text --option Fail\n")
-    assert "Evidence becomes public" in said and study.question.names == ["Fail", "Pass"]
-    assert (study.cases[1].evidence, study.answers[0].probability) == ("Crate 1 came in late", 0.1)
+    assert said.endswith("--column probability=risk --option Fail\n")
+    assert "evidence=text, if" in said and "evidence=reason" not in said
+    assert study.question.names == ["Fail", "Pass"]
+    assert (study.cases[1].evidence, study.answers[0].probability) == (None, 0.1)
 
 
 def test_each_evaluators_probability_is_told_by_its_own_answers(tmp_path):
@@ -153,8 +154,26 @@ def test_a_column_in_doubt_stays_out_of_the_command_to_try(tmp_path, more):
     assert said.endswith("--column answer=verdict\n")
 
 
-def test_evidence_that_would_merge_cases_stays_out_of_the_command_to_try(tmp_path):
-    rows = unnamed(lambda n, said: {"rule": f"Weigh each crate with care, on scale {n % 2}"})
-    rows = [{name: row[name] for name in ("gold", "verdict", "rule")} for row in rows]
+@pytest.mark.parametrize("name", ["truthful", "factuality", "preference"])
+def test_a_name_that_only_holds_a_word_for_a_label_is_no_labeller(tmp_path, name):
+    rows = unnamed(lambda n, said: {name: "Pass" if n % 3 else "Fail"})
     study, said = advised("table", table(tmp_path / "t.csv", rows), tmp_path / "s")
-    assert "evidence=" not in said and len(study.cases) == 12
+    assert f"expected={name}" not in said and not study.labels
+
+
+def test_a_model_beside_a_judge_is_not_taken_for_the_evaluator(tmp_path):
+    said = [("Pass", "Pass"), ("Fail", "Fail"), ("Fail", "Pass"), ("Pass", "Pass")]
+    rows = [
+        {"id": n, "model": f"writer-{n % 2}", "judge_model": "owl", "expected": a, "answer": b}
+        for n, (a, b) in enumerate(said)
+    ]
+    study, _ = advised("table", source := table(tmp_path / "t.csv", rows), tmp_path / "s")
+    assert tally(study) == {"owl": (3, 4)} and study.evaluators["owl"].model is None
+    study, _ = imported("table", source, tmp_path / "t", "--column=evaluator=model")
+    assert list(study.evaluators) == ["writer-0", "writer-1"]
+
+
+def test_an_unread_reason_and_time_are_offered(tmp_path):
+    rows = judged(lambda n, by: {"reasoning": f"Crate {n} is so, says {by}", "latency_ms": 50 + n})
+    _, said = imported("table", table(tmp_path / "t.csv", rows), tmp_path / "s")
+    assert "--column rationale=reasoning," in said and "--column wall_ms=latency_ms," in said

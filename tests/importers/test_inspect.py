@@ -271,14 +271,15 @@ def test_an_answer_amid_other_text(tmp_path, form):
     assert tally(study) == {"zoo/owl": (3, 4)}
 
 
-def graded(n, value, human, epoch=1, reply="It is a pear"):
+def graded(n, value, human, epoch=1, reply="It is a pear", asked="Crate {n}: Pear {n}? {reply}"):
     score = {
         "value": value,
         "answer": reply,
         "explanation": f"So: {value}",
         "metadata": {"grading": []},
     }
-    events = [event(0, type="scorer", name="qa"), call(2, "", f"Pear {n}?", model="zoo/wren", at=3)]
+    prompt = asked.format(n=n, reply=reply)
+    events = [event(0, type="scorer", name="qa"), call(2, "", prompt, model="zoo/wren", at=3)]
     more = {"scores": {"qa": score}, "metadata": {"human": human}, "events": events, "epoch": epoch}
     return plain(n, f"Pear {n}", reply, **more)
 
@@ -298,6 +299,21 @@ def test_a_scorer_as_the_evaluator(tmp_path):
     assert (first.rationale, first.model, first.model_ms) == ("So: C", "zoo/wren", 2000)
 
 
+@pytest.mark.parametrize(
+    ("asked", "evidence"),
+    [
+        ("Is this polite? {reply}", {"reply": "Pear 0 is ripe"}),
+        ("Crate {n}. Is this polite? {reply:.4}", {"input": "Crate 0. Is this polite? Pear"}),
+    ],
+)
+def test_evidence_is_only_what_the_scorer_was_shown(tmp_path, asked, evidence):
+    rows = [graded(n, "CI"[n], "CI"[n], reply="Pear 0 is ripe", asked=asked) for n in range(2)]
+    rows += [graded(2, "C", "C") | {"scores": {}, "events": []}]
+    flags = "--grader=qa", "--column=expected=metadata.human"
+    study, _ = imported("inspect", log(tmp_path / "a.json", rows), tmp_path / "s", *flags)
+    assert (study.cases[0].evidence, study.cases[2].evidence) == (evidence, None)
+
+
 def test_a_scorer_that_judges_metadata_with_no_solver(tmp_path):
     def row(n, label):
         asked = call(1, "", f"Is 'Pear {n}' correct or incorrect?", model="zoo/wren")
@@ -310,7 +326,7 @@ def test_a_scorer_that_judges_metadata_with_no_solver(tmp_path):
     source = log(tmp_path / "a.json", [row(1, "correct"), row(2, "incorrect")])
     study, _ = advised("inspect", source, tmp_path / "s")
     assert tally(study) == {"qa": (2, 2)}
-    assert study.cases[1].evidence == {"question": "Crate 2", "text": "Pear 2"}
+    assert study.cases[1].evidence == {"text": "Pear 2"}
 
 
 def test_each_reply_is_a_case_and_a_target_that_is_a_verdict_is_the_label(tmp_path):

@@ -160,3 +160,31 @@ def test_an_assertion_against_the_human_rating(tmp_path):
     assert tally(study) == {"llm-rubric": (7, 8)}
     assert study.cases[6].evidence == {"output": "Reply 6", "criterion": "Rule 0\n\nRule 1"}
     assert study.answers[0].rationale == "Why"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shown"),
+    [
+        ("Grade: Reply  0", {"output": "Reply 0"}),
+        (json.dumps([{"role": "user", "content": "Grade: Rep"}]), {"input": "Grade: Rep"}),
+        (None, {}),
+    ],
+)
+def test_an_output_that_was_cut_for_the_grader_is_not_published(tmp_path, prompt, shown):
+    rows = [rated(n, n == 0, True, metadata={"renderedGradingPrompt": prompt}) for n in range(2)]
+    for row in rows:
+        row["testCase"]["assert"][0]["transform"] = "output.slice(0, 3)"
+    source = save(tmp_path / "r.json", rows)
+    study, _ = imported("promptfoo", source, tmp_path / "s", "--grader=llm-rubric")
+    assert study.cases[0].evidence == shown | {"criterion": "Rule 0"}
+
+
+@pytest.mark.parametrize(
+    ("reason", "asked"), [("Could not extract JSON from llm-rubric response", 3), ("No output", 2)]
+)
+def test_an_unreadable_verdict_is_wrong_even_if_it_names_no_assertion(tmp_path, reason, asked):
+    rows = [rated(0, True, True), rated(1, False, False), rated(2, False, False)]
+    rows[2]["gradingResult"]["componentResults"][0] = {"pass": False, "reason": reason}
+    source = save(tmp_path / "r.json", rows)
+    study, _ = imported("promptfoo", source, tmp_path / "s", "--grader=llm-rubric")
+    assert tally(study) == {"llm-rubric": (2, asked)}
