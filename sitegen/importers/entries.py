@@ -26,6 +26,7 @@ from sitegen.tables.read import Row, Table
 _IN_SECONDS = re.compile(r"[\W_](s|secs?|seconds)\)?$", re.I)
 # As pandas writes a whole number, in an id or in one of its columns.
 _POINT_ZERO = re.compile(r"(^-?[0-9]+| / -?[0-9]+)[.,]0(?=$| / )")
+_FIGURE = re.compile(r"\d*[.,]\d+|[\d.,]+ ?%|\d+/\d+")
 # Some people mean "no label" by these, and others "does not apply".
 _MAYBE_A_CLASS = {"na", "n/a", "-", "–", "—"}
 # What a row can say of its case, and how two rows' spellings of it are compared.
@@ -184,9 +185,12 @@ class Entries:
         return self._maps.get(fold_option(unwrapped(text)), text) if self._maps else text
 
     def _drop_footers(self) -> None:
-        """A total or a footnote has text in the case column, and nothing else that a case has."""
-        real = {entry.values["case"] for entry in self.answers if _says_anything(entry.values)}
-        real |= {i for i, c in self.cases.items() if c.values["label"] or c.values["evidence"]}
+        """A total or a footnote has no label or evidence, and at most a figure for an answer."""
+        real = {i for i, c in self.cases.items() if c.values["label"] or c.values["evidence"]}
+        said = [entry.values for entry in self.answers if _says_anything(entry.values)]
+        figures = {answer["case"] for answer in said if _FIGURE.fullmatch(answer["answer"])}
+        totals = figures if real and real.isdisjoint(figures) else set()
+        real |= {answer["case"] for answer in said} - totals
         if not self.source.exact and (footers := [i for i in self.cases if i not in real]):
             self.source.notes.append(f"Left out rows with no label or answer: {listed(footers)}.")
             self.cases = {id_: case for id_, case in self.cases.items() if id_ in real}

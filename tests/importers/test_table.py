@@ -71,8 +71,9 @@ def test_roles_group_options_and_admit_an_answer_that_is_never_a_label(table):
     assert (question.positive, question.abstain) == ("mouldy or bruised", "unsure")
 
 
-def test_a_totals_row_is_no_case(table):
-    study, output = table("case,expected,answer,cost_usd | 1,a,a,1 | 2,b,a,2 | Total,,,3")
+@pytest.mark.parametrize("figure", ["", "0.5", "50%", "1/2"])
+def test_a_totals_row_is_no_case(table, figure):
+    study, output = table(f"case,expected,answer,cost_usd | 1,a,a,1 | 2,b,a,2 | Total,,{figure},3")
     assert list(labels(study)) == ["1", "2"] and "'Total'" in output
 
 
