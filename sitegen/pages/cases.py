@@ -15,7 +15,7 @@ from sitegen.scoring.lists import never_right
 
 _MOST_MENU_VALUES = 100
 _MOST_TAG_MENUS = 8
-_SCRIPTS = [f"filter_{job}" for job in ("data", "search", "select", "words", "rows")]
+_SCRIPTS = [f"filter_{job}" for job in ("data", "lookup", "search", "select", "words", "rows")]
 _SCRIPTS += ["spelt", "filter_page"]
 
 

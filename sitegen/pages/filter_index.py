@@ -4,11 +4,13 @@
 | index | Every label and answer. Unless it is heavy, it ends the page itself |
 | groups-N | The cases or answers of each `set` and checkbox, and the values of each tag |
 | rows-N, text-N | Ids and excerpts, and the text to search, with the hardest cases first |
-| words-N | A shard of the search index |
+| words-N, tails-N, pairs-N | The shards of the search indexes |
+| shards | Where each of those starts, and its size |
 """
 
 import base64
 import hashlib
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
-from sitegen.pages import marks, search_index
+from sitegen.pages import marks
 from sitegen.pages.case_list import MOST_NAMED, PAGE_ROWS, PAGER_STEPS, short_names
 from sitegen.report import selection_titles
 from sitegen.report.labels import set_apart_texts
@@ -27,14 +29,18 @@ from sitegen.report.model import Report
 from sitegen.scoring.kinds import Kind, Result, answers_by_result
 from sitegen.scoring.run import NONE, Run
 from sitegen.scoring.stats import Ints, Mask
+from sitegen.study.evidence import leaves
+from sitegen.study.model import Case
 from sitegen.study.slugs import slug
 
 # Before compression. Each makes a part of about 10 kB, which takes less time than a round trip.
-_PART_CHARACTERS = 40_000
+_PART_BYTES = 40_000
+# The browser is told a shard's size in steps of so many packed bytes: about a part of the text.
+_SIZE_STEP = 12_000
 # Bits compress less than text, and a linked figure waits for all that shares its group's shard.
 _GROUP_CHARACTERS = 2_000
 # A browser reads less text than this whole, and the build saves the time of indexing it.
-INDEXED_FROM_CHARACTERS = 2_000_000
+INDEXED_FROM_BYTES = 2_000_000
 # Compressed. Ids that take more wait for their rows.
 _MOST_ID_BYTES = 20_000
 # Packed. The link would otherwise idle for the round trip that asks for the index.
@@ -42,6 +48,8 @@ MOST_IN_PAGE_BYTES = 64_000
 # The first character after the quotation mark, which JSON would have to escape.
 _FIRST_CODE = ord("#")
 _THE_LABEL = NONE - 1
+# What a browser takes for white space, beyond ASCII.
+_WIDE_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -52,18 +60,16 @@ class FilterData:
     # A hash of them all, in each one's name, so that no cache can mix two builds.
     version: str
     group_shards: int
-    word_shards: int
+    indexed: bool
     # The packed index, or nothing if it is among the files.
     in_page: str
 
 
 def filter_data(report: Report, excerpts: Sequence[str]) -> FilterData:
     cases, hardest = report.study.cases, report.grid.hardest_first.tolist()
-    texts = [search_index.searchable(case) for case in cases]
-    characters = sum(map(len, texts))
-    parts = characters // _PART_CHARACTERS + 1
-    word_shards = parts if characters >= INDEXED_FROM_CHARACTERS else 0
-    cases_a_text = -(-len(cases) // parts)
+    texts = [_searchable(case) for case in cases]
+    size = sum(map(len, texts))
+    cases_a_text = -(-len(cases) // (size // _PART_BYTES + 1))
     ids = [case.id for case in cases]
     slugs = [0 if (name := slug(id_)) == id_ else name for id_ in ids]
     rows = list(zip(ids, slugs, excerpts, strict=True))
@@ -71,31 +77,61 @@ def filter_data(report: Report, excerpts: Sequence[str]) -> FilterData:
     index["ids"] = None if any(slugs) else _front_coded(ids)
     groups = _group_shards(report)
     whole = to_json(index)
-    in_page = _packed(whole, fast=False)
+    in_page = _packed([whole], fast=False)
     fits = len(in_page) <= MOST_IN_PAGE_BYTES
     kinds = {
         "index": [] if fits else [whole],
         "groups": groups,
         "rows": _chunks(rows, hardest, PAGE_ROWS),
         "text": _chunks(texts, hardest, cases_a_text),
-        "words": search_index.shards_of(texts, word_shards) if word_shards else [],
     }
-    scripts = {
-        f"{kind}-{number}": _script(f"{kind}-{number}", data, fast=kind in ("text", "words"))
-        for kind, each in kinds.items()
-        for number, data in enumerate(each)
-    }
-    version = hashlib.sha256(b"".join(scripts.values())).hexdigest()[:10]
-    files = {f"assets/{name}.{version}.js": data for name, data in scripts.items()}
-    return FilterData(files, version, len(groups), word_shards, in_page.decode() if fits else "")
+    indexed = size >= INDEXED_FROM_BYTES
+    parts = dict(_search_parts(texts)) if indexed else {}
+    for kind, each in kinds.items():
+        parts |= {
+            f"{kind}-{n}": _packed([data], fast=kind == "text") for n, data in enumerate(each)
+        }
+    digest = hashlib.sha256()
+    for name, packed in parts.items():
+        parts[name] = b'listPart("%s","%s")\n' % (name.encode(), packed)
+        digest.update(parts[name])
+    version = digest.hexdigest()[:10]
+    files = {f"assets/{name}.{version}.js": script for name, script in parts.items()}
+    return FilterData(files, version, len(groups), indexed, in_page.decode() if fits else "")
 
 
-def _packed(data: bytes, *, fast: bool) -> bytes:
-    return base64.b64encode(zlib.compress(data, 1 if fast else 6))
+def _searchable(case: Case) -> bytes:
+    """What a search reads: lower case, single spaces, and a tab, which no phrase has, after each
+    field. `filter_search.js` folds what is typed in the same way."""
+    fields = [case.id, case.note or "", *case.tags.values()]
+    fields += (str(value) for _, value in leaves(case.evidence))
+    # Which small sigma a capital becomes depends on the letters after it.
+    folded = (
+        f if f.isascii() else _WIDE_SPACE.sub(" ", f.lower()).replace("ς", "σ") for f in fields
+    )
+    return b"".join([b" ".join(field.encode().split()) + b"\t" for field in folded]).lower()
 
 
-def _script(name: str, data: bytes, *, fast: bool) -> bytes:
-    return b'listPart("%s","%s")\n' % (name.encode(), _packed(data, fast=fast))
+def _search_parts(texts: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
+    # Only a large study waits for this import.
+    from sitegen.pages import search_index
+
+    found: dict[str, Any] = {"longest": search_index.LONGEST, "cutTo": search_index.CUT_TO}
+    found["joint"] = search_index.JOINT
+    for kind, shards in search_index.indexes(texts):
+        made = sorted((shard.start, _packed(shard.sections, fast=True)) for shard in shards)
+        yield from ((f"{kind}-{n}", packed) for n, (_, packed) in enumerate(made))
+        starts = [start.decode("latin-1") for start, _ in made]
+        sizes = [round(len(packed) / _SIZE_STEP) or 1 for _, packed in made]
+        found[kind] = {"starts": starts, "sizes": sizes}
+    yield "shards-0", _packed([to_json(found)], fast=False)
+
+
+def _packed(sections: Sequence[bytes], *, fast: bool) -> bytes:
+    """The sections as one compressed stream in base 64, each with a code that suits it."""
+    stream = zlib.compressobj(1 if fast else 6)
+    blocks = [stream.compress(section) + stream.flush(zlib.Z_BLOCK) for section in sections]
+    return base64.b64encode(b"".join(blocks) + stream.flush())
 
 
 def _chunks(values: Sequence[object], order: list[int], size: int) -> Iterator[bytes]:
@@ -201,7 +237,8 @@ def _group_shards(report: Report) -> list[bytes]:
     count = min(4 * len(groups), sum(map(len, groups.values())) // _GROUP_CHARACTERS) + 1
     shards: list[list[bytes]] = [[] for _ in range(count)]
     for name, pair in groups.items():
-        at = reduce(lambda h, code: search_index.hashed(h, code, count), map(ord, name), 0)
+        # `filter_parts.js` has the same hash.
+        at = reduce(lambda h, code: (h * 8191 + code) % count, map(ord, name), 0)
         shards[at].append(pair)
     return [b"[%s]" % b",".join(shard) for shard in shards]
 

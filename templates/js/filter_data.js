@@ -50,19 +50,21 @@ async function loadGroup(key) {
   return new Map(await parts.get(parts.groupPart(key))).get(key);
 }
 
+// Which part has case i, if each has `size` cases.
+const partOf = (i, size) => Math.floor(index.rank[i] / size);
+
 // Gives each case with its entry in the parts of one kind, in order, while the next few parts load.
 // The cases come in batches: all that can be given without waiting.
 async function* entriesOf(kind, size, cases) {
-  const partOf = (i) => Math.floor(index.rank[i] / size);
-  const numbers = [...new Set(cases.map(partOf))];
+  const numbers = [...new Set(cases.map((i) => partOf(i, size)))];
   const loaded = [];
   let done = 0;
   for (const [turn, number] of numbers.entries()) {
     const [next] = numbers.slice(turn, turn + AT_ONCE).map((n) => parts.get(`${kind}-${n}`));
     loaded[number] = await next;
     const batch = [];
-    for (; done < cases.length && loaded[partOf(cases[done])]; done++) {
-      batch.push([cases[done], loaded[partOf(cases[done])][index.rank[cases[done]] % size]]);
+    for (; done < cases.length && loaded[partOf(cases[done], size)]; done++) {
+      batch.push([cases[done], loaded[partOf(cases[done], size)][index.rank[cases[done]] % size]]);
     }
     yield batch;
   }

@@ -154,7 +154,8 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("pointerdown", endRun);
 form.addEventListener("focusout", endRun);
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("focusin", () => loadIndex().catch(() => {}));
+// By the time of the first key, all that any filter or search needs is there.
+form.addEventListener("focusin", ({ target }) => Promise.allSettled([loadIndex(), target.name === "q" && parts.shards()]));
 addEventListener("popstate", () => {
   unwritten = running = null;
   readAddress();

@@ -1,8 +1,7 @@
 // Loads the list's data in parts. This is in the page itself, so that a linked filter's parts
 // travel beside the script that uses them.
 const parts = (() => {
-  const { version, groupShards, wordShards, inPage } = document.currentScript.dataset;
-  const MOST_TERMS = 3;
+  const { version, groupShards, indexed, inPage } = document.currentScript.dataset;
   const asked = new Map();
   const waiting = new Map();
 
@@ -29,35 +28,24 @@ const parts = (() => {
   function get(name) {
     if (!asked.has(name)) {
       const arrived = name === "index-0" && inPage !== undefined ? fromPage() : fromFile(name);
-      const read = arrived.then(unpack).then((body) => (name.startsWith("words") ? body.arrayBuffer() : body.json()));
+      const read = arrived.then(unpack).then((body) => (/^(words|tails|pairs)/.test(name) ? body.arrayBuffer() : body.json()));
       read.catch(() => asked.delete(name));
       asked.set(name, read);
     }
     return asked.get(name);
   }
 
-  const hashed = (characters, shards) => characters.reduce((h, c) => (h * 8191 + c.codePointAt(0)) % shards, 0);
-  const groupPart = (key) => `groups-${hashed([...key], groupShards)}`;
-  const wordPart = (term) => `words-${hashed([...term].slice(0, 3), wordShards)}`;
+  const groupPart = (key) => `groups-${[...key].reduce((h, c) => (h * 8191 + c.codePointAt(0)) % groupShards, 0)}`;
+  // Where the search index's shards start, if the study is large enough to have one.
+  const shards = () => (indexed === undefined ? null : get("shards-0"));
   const groupKey = (name, value) =>
     name === "set" ? `set=${value}` : /^(tag\.|(unstable|disagree|disputed)$)/.test(name) && name;
-
-  // Each word or quoted phrase of a search, with the terms in it that the index is asked about.
-  function wanted(search) {
-    const found = search.toLowerCase().replaceAll("ς", "σ").matchAll(/["“„]([^"“”]+)["”“](?!\S)|\S+/g);
-    return [...found].map(([word, phrase]) => {
-      const text = (phrase ?? word).trim();
-      const terms = (wordShards > 0 && text.match(/[a-z0-9\x80-\uffff]+/g)) || [];
-      const unspaced = terms.flatMap((term) => term.split(/\s/)).filter(Boolean);
-      return { text, terms: unspaced.sort((a, b) => b.length - a.length).slice(0, MOST_TERMS) };
-    });
-  }
 
   // Asks at once for all that a query is sure to need.
   function start(query) {
     const keys = [...query].map((filter) => groupKey(...filter)).filter(Boolean);
-    const terms = wanted(query.get("q") ?? "").flatMap((each) => each.terms);
-    ["index-0", ...keys.map(groupPart), ...terms.map(wordPart)].forEach(get);
+    ["index-0", ...keys.map(groupPart)].forEach(get);
+    if (query.get("q")) shards();
   }
 
   const linked = new URLSearchParams(location.search);
@@ -66,5 +54,5 @@ const parts = (() => {
     document.documentElement.classList.add("unfiltered");
     start(linked);
   }
-  return { get, start, wanted, groupKey, groupPart, wordPart };
+  return { get, start, shards, groupKey, groupPart };
 })();

@@ -1,43 +1,92 @@
-// Search. The index that `search_index.py` writes narrows the cases, and their text settles any doubt.
+// Search. An index says of each case whether it holds a piece of text, and its text settles any doubt.
+const [NO, MAYBE, YES] = [0, 1, 2];
+const UNIT_START = /(?=[\xe0-\xff])|(?<![a-z\x80-\xff])(?=[a-z\x80-\xff])|(?<!\d)(?=\d)/;
+// A long phrase loads about so many shards, and then the rest or its few cases' text, whichever is less.
+const FIRST_COST = 4;
+const PLACES = 2 ** 31;
 
-// The cases that may hold a term, and whether all of them surely do.
-async function lookUp(term) {
-  const bytes = new Uint8Array(await parts.get(parts.wordPart(term)));
-  const end = bytes.indexOf(0);
-  const keys = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, end)).split("\n");
-  const planes = Math.ceil(index.corpus.length.toString(2).length / 8);
-  const steps = (bytes.length - end - 1) / planes;
-  const isShort = (text) => [...text].length < 3;
-  const isCutShort = (key) => term.startsWith(key) && key !== term && !isShort(key);
-  const fits = isShort(term) ? (key) => key === term : (key) => key.startsWith(term) || isCutShort(key);
-  const holds = new Uint8Array(index.corpus.length);
-  for (let at = 0, key = 0, wanted, i; at < steps; at++) {
-    let step = 0;
-    for (let plane = 0; plane < planes; plane++) step |= bytes[end + 1 + plane * steps + at] << (8 * plane);
-    if (!step) [wanted, i] = [fits(keys[key++]), -1];
-    else if (wanted) holds[(i += step)] = 1;
+// Each word or quoted phrase of a search, folded as `filter_index.py` folds a case's text.
+function wanted(search) {
+  const found = search.toLowerCase().replaceAll("ς", "σ").matchAll(/["“„]([^"“”]+)["”“](?!\S)|\S+/g);
+  return [...found].map(([word, phrase]) => (phrase ?? word).trim().replace(/\s+/g, " ")).filter(Boolean);
+}
+
+// The cheapest look-ups of pairs that leave out none of the units, each with its first unit's number.
+function cheapestPairs(shards, units) {
+  const best = [];
+  for (let at = 0; at < units.length - 1; at++) {
+    const pair = jointLookUp(shards, "pairs", [units[at], at > 0], [units[at + 1], at + 2 < units.length]);
+    const before = best[at - 2]?.cost <= best[at - 1]?.cost ? best[at - 2] : best[at - 1];
+    best.push({ cost: (before?.cost ?? 0) + pair.cost, pairs: [...(before?.pairs ?? []), { ...pair, at }] });
   }
-  return { holds, sure: !keys.some(isCutShort) };
+  return best.at(-1).pairs.sort((a, b) => a.cost - b.cost);
+}
+
+// Where a phrase would start, for each place that has this pair of it: a case and a place as one number.
+async function startsOf(pair) {
+  const starts = [];
+  await lookUp(pair, (i, place) => place >= pair.at && starts.push(i * PLACES + place - pair.at));
+  return Float64Array.from(starts).sort();
+}
+
+function inBoth(these, those) {
+  let n = 0;
+  return these.filter((value) => {
+    while (those[n] < value) n++;
+    return those[n] === value;
+  });
+}
+
+// Marks in `holds` the cases that have these units in a row. Only those among `cases` matter.
+async function markPhrase(shards, units, cases, holds, certainty) {
+  const rest = cheapestPairs(shards, units);
+  const costOf = (pairs) => pairs.reduce((sum, { cost }) => sum + cost, 0);
+  const first = rest.splice(0, 1);
+  while (rest.length && (costOf(first) < FIRST_COST || rest.length === 1)) first.push(rest.shift());
+  const mark = (starts, as) => starts.forEach((start) => (holds[Math.floor(start / PLACES)] = as));
+  const starts = (await Promise.all(first.map(startsOf))).reduce(inBoth);
+  if (!rest.length) return mark(starts, certainty);
+  mark(starts, MAYBE);
+  if (new Set(cases.filter((i) => holds[i]).map((i) => partOf(i, index.casesAText))).size <= costOf(rest)) return;
+  holds.fill(NO);
+  mark((await Promise.all(rest.map(startsOf))).reduce(inBoth, starts), certainty);
+}
+
+// NO, MAYBE or YES for each of `cases`, by its number.
+async function holdersOf(shards, typed, cases) {
+  const holds = new Uint8Array(index.corpus.length);
+  if (!shards) return holds.fill(MAYBE);
+  const mark = (asked, as) => lookUp(asked, (i) => holds[i] < as && (holds[i] = as));
+  const text = asBytes(new TextEncoder().encode(typed));
+  const units = text.split(UNIT_START);
+  const [, word, tail] = text.match(/^([a-z\d\x80-\xff]*)(.*)/s);
+  const certainty = units.some((unit) => unit.length > shards.longest) ? MAYBE : YES;
+  if (units.length > 1) await markPhrase(shards, units, cases, holds, certainty);
+  else if (word && tail) await mark(jointLookUp(shards, "tails", [word], [tail]), certainty);
+  else {
+    const cutShort = text.length > shards.cutTo && mark(wordLookUp(shards, text.slice(0, shards.cutTo) + MARK), MAYBE);
+    await Promise.all([cutShort, mark(wordLookUp(shards, text), YES)]);
+  }
+  return holds;
 }
 
 // Those of `cases` that hold every word and phrase, in order. While it reads text, it calls
 // `meanwhile` with those found so far and the share that it has read, and stops if that gives false.
 async function search(words, cases, meanwhile) {
-  const patterns = [];
-  for (const { text, terms } of parts.wanted(words)) {
-    const results = await Promise.all(terms.map(lookUp));
-    for (const { holds } of results) cases = cases.filter((i) => holds[i]);
-    if (text && !(terms[0] === text && results[0].sure)) {
-      patterns.push(new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+")));
-    }
-  }
-  if (!patterns.length) return cases;
-  const found = [];
+  const texts = wanted(words);
+  if (!texts.length) return cases;
+  const shards = await parts.shards();
+  const answers = await Promise.all(texts.map((text) => holdersOf(shards, text, cases)));
+  for (const holds of answers) cases = cases.filter((i) => holds[i]);
+  const doubtful = cases.filter((i) => answers.some((holds) => holds[i] === MAYBE));
+  const without = new Set();
   let read = 0;
-  for await (const batch of entriesOf("text", index.casesAText, cases)) {
-    for (const [i, text] of batch) if (patterns.every((pattern) => pattern.test(text))) found.push(i);
+  for await (const batch of entriesOf("text", index.casesAText, doubtful)) {
+    for (const [i, whole] of batch) if (!texts.every((text) => whole.includes(text))) without.add(i);
     read += batch.length;
-    if (read < cases.length && !meanwhile(found, read / cases.length)) break;
+    if (read === doubtful.length) break;
+    const settled = cases.slice(0, cases.indexOf(doubtful[read]));
+    if (!meanwhile(settled.filter((i) => !without.has(i)), read / doubtful.length)) break;
   }
-  return found;
+  return without.size ? cases.filter((i) => !without.has(i)) : cases;
 }

@@ -106,7 +106,14 @@ def lists(plan):
         "figure's set": {"set": f"probability.{CANDIDATE}.0.7", "evaluator": CANDIDATE},
         "common words": {"q": TYPED},
         "rare word": {"q": marker(cases // 2)},
+        "two common words, quoted": {"q": '"loaded the"'},
         "common phrase": {"q": '"may outlive its invoice"'},
+        "phrase with parts of words at its ends": {"q": '"ay outlive its invoice, so look aga"'},
+        "rare phrase": {"q": f'"{marker(cases // 2)} import {{ Request, Response }} from"'},
+        "dotted name": {"q": "req.params.id"},
+        "word and bracket": {"q": "stringify("},
+        "punctuation alone": {"q": "=>"},
+        "line of common code": {"q": '"async (req: Request, res: Response) => { const invoice"'},
     }
     rows = []
     with serving(inputs.site(Shape(cases))) as server:
@@ -122,12 +129,11 @@ def lists(plan):
             (time, sent, _), (whole, *_) = timed(address, count), timed(address, row)
             cells = [show(time, "s"), show(time / case, "×"), show(sent, "kB")]
             rows.append([name.capitalize(), *cells, show(whole, "s")])
-            if "phrase" not in name:
-                yield ("search" if "q" in query else "figure", cases), time / case
+            yield ("search" if "q" in query else "figure", cases), time / case
     note = (
         f"{cases:,} cases, as for a linked case, which took {show(case, 's')}. From the start of "
-        "navigation until the count is painted. The first screen of rows comes with it, or before "
-        "it for a phrase, and their excerpts follow."
+        "navigation until the count is painted. The first screen of rows comes with it, and their "
+        "excerpts follow."
     )
     header = ["List", "Count", "Of a linked case's time", "Bytes", "First row with its excerpt"]
     table("A linked list on a slow link", note, header, rows)

@@ -65,7 +65,7 @@ def test_a_case_follows_its_list_across_pages_and_back(firefox, top):
 
 
 def test_search_through_its_index(firefox, sites, tmp_path, monkeypatch):
-    monkeypatch.setattr(filter_index, "INDEXED_FROM_CHARACTERS", 0)
+    monkeypatch.setattr(filter_index, "INDEXED_FROM_BYTES", 0)
     built = sites("plain")
     site = sitegen.build(built.study, tmp_path / "site").folder
     firefox.driver.get((site / "cases.html").as_uri())

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import sitegen
-from sitegen.pages import filter_index
+from sitegen.pages import filter_index, search_shards
 from tests.support import make_study
 
 pytestmark = pytest.mark.xdist_group("search")
@@ -61,10 +61,11 @@ def searched(request, tmp_path_factory):
     folder, cases = tmp_path_factory.mktemp("search"), corpus(random.Random(1))
     answers = {"grader": [{"case": case["id"], "answer": "fresh"} for case in cases]}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(filter_index, "_PART_CHARACTERS", 4_000)
+        patch.setattr(filter_index, "_PART_BYTES", 4_000)
         if request.param == "indexed":
-            patch.setattr(filter_index, "INDEXED_FROM_CHARACTERS", 0)
+            patch.setattr(filter_index, "INDEXED_FROM_BYTES", 0)
             patch.setattr(filter_index, "MOST_IN_PAGE_BYTES", 0)
+            patch.setattr(search_shards, "SHARD_BYTES", 300)
         site = sitegen.build(make_study(folder / "study", cases, answers), folder / "site").folder
     assert any(site.glob("assets/words-*")) == (request.param == "indexed")
     return cases, site
@@ -111,4 +112,4 @@ def test_a_word_loads_one_shard_and_no_text(searched, open_page):
     page.get_by_text(f"{CASES} of {CASES} cases").wait_for()
     page.wait_for_selector("[aria-busy]", state="detached")
     loaded = re.findall(r"assets/(\w+)-\d", " ".join(requests))
-    assert sorted(loaded) == ["index", "rows", "words"]
+    assert sorted(loaded) == ["index", "rows", "shards", "words"]
