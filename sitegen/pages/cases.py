@@ -6,7 +6,7 @@ from typing import Self
 
 from sitegen.pages.case_list import Listing, Listings, page_paths, page_title
 from sitegen.pages.context import Context
-from sitegen.pages.environment import Asset, asset, script
+from sitegen.pages.environment import script
 from sitegen.pages.filter_index import FilterData, filter_data
 from sitegen.pages.page import Page
 from sitegen.report import formats, verdicts
@@ -32,9 +32,9 @@ class Filters:
     menus: list[Menu]
     # Name to text.
     checkboxes: dict[str, str]
-    # The script in the page, which loads the data, and the one that does the rest.
+    # The script at the top of the page, which loads the data, and the one that does the rest.
     loader: str
-    script: Asset
+    script: str
     data: FilterData
 
 
@@ -64,10 +64,7 @@ class CasesPage(Page):
         )
 
     def files(self, context: Context, path: str) -> dict[str, bytes]:
-        files = super().files(context, path)
-        if filters := self.filters:
-            files |= {filters.script.path: filters.script.data, **filters.data.files}
-        return files
+        return super().files(context, path) | (self.filters.data.files if self.filters else {})
 
 
 def _order(context: Context) -> list[int]:
@@ -83,7 +80,7 @@ def _filters(context: Context) -> Filters:
     if report.study.disputed:
         checkboxes["disputed"] = "Label is disputed"
     # The braces keep the files' shared names to themselves.
-    joined = asset("filter", f'"use strict";{{\n{_lean(*_SCRIPTS)}}}\n'.encode())
+    joined = f'"use strict";{{\n{_lean(*_SCRIPTS)}}}'
     data = filter_data(report, context.once(Listings).excerpts)
     return Filters(_menus(report), checkboxes, _lean("filter_parts"), joined, data)
 

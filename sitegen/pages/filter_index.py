@@ -6,6 +6,7 @@
 | rows-N, text-N | Ids and excerpts, and the text to search, with the hardest cases first |
 | words-N, tails-N, pairs-N | The shards of the search indexes |
 | shards | Where each of those starts, and its size |
+| letters | The cases that hold each letter or digit, so that a first key waits for nothing |
 """
 
 import base64
@@ -16,6 +17,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from os.path import commonprefix
+from string import ascii_lowercase, digits
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,8 @@ _MOST_ID_BYTES = 20_000
 MOST_IN_PAGE_BYTES = 64_000
 # The first character after the quotation mark, which JSON would have to escape.
 _FIRST_CODE = ord("#")
+# So that a step is always one character.
+_LONGEST_STEP = 50_000
 _THE_LABEL = NONE - 1
 # What a browser takes for white space, beyond ASCII.
 _WIDE_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
@@ -77,7 +81,8 @@ def filter_data(report: Report, excerpts: Sequence[str]) -> FilterData:
     index["ids"] = None if any(slugs) else _front_coded(ids)
     groups = _group_shards(report)
     whole = to_json(index)
-    in_page = _packed([whole], fast=False)
+    # Each long string is a section.
+    in_page = _packed(re.split(rb'("[^"]{1000,}")', whole), fast=False)
     fits = len(in_page) <= MOST_IN_PAGE_BYTES
     kinds = {
         "index": [] if fits else [whole],
@@ -101,15 +106,17 @@ def filter_data(report: Report, excerpts: Sequence[str]) -> FilterData:
 
 
 def _searchable(case: Case) -> bytes:
-    """What a search reads: lower case, single spaces, and a tab, which no phrase has, after each
-    field. `filter_search.js` folds what is typed in the same way."""
+    """What a search reads: in lower case and with single spaces, as `filter_search.js` has it.
+
+    A NUL parts the fields and a tab ends the case, so that no phrase runs on into the next.
+    """
     fields = [case.id, case.note or "", *case.tags.values()]
     fields += (str(value) for _, value in leaves(case.evidence))
-    # Which small sigma a capital becomes depends on the letters after it.
-    folded = (
-        f if f.isascii() else _WIDE_SPACE.sub(" ", f.lower()).replace("ς", "σ") for f in fields
-    )
-    return b"".join([b" ".join(field.encode().split()) + b"\t" for field in folded]).lower()
+    text = "\0".join(fields).lower()
+    if not text.isascii():
+        # Which small sigma a capital becomes depends on the letters after it.
+        text = _WIDE_SPACE.sub(" ", text).replace("ς", "σ")
+    return b" ".join(text.encode().split()) + b"\t"
 
 
 def _search_parts(texts: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
@@ -125,11 +132,14 @@ def _search_parts(texts: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
         sizes = [round(len(packed) / _SIZE_STEP) or 1 for _, packed in made]
         found[kind] = {"starts": starts, "sizes": sizes}
     yield "shards-0", _packed([to_json(found)], fast=False)
+    letters = (ascii_lowercase + digits).encode()
+    holders = {chr(code): _bits(np.array([code in text for text in texts])) for code in letters}
+    yield "letters-0", _packed([to_json(holders)], fast=True)
 
 
 def _packed(sections: Sequence[bytes], *, fast: bool) -> bytes:
     """The sections as one compressed stream in base 64, each with a code that suits it."""
-    stream = zlib.compressobj(1 if fast else 6)
+    stream = zlib.compressobj(1) if fast else zlib.compressobj(6, strategy=zlib.Z_FILTERED)
     blocks = [stream.compress(section) + stream.flush(zlib.Z_BLOCK) for section in sections]
     return base64.b64encode(b"".join(blocks) + stream.flush())
 
@@ -181,7 +191,7 @@ def _index(report: Report) -> dict[str, Any]:
 
 
 def _evaluator(report: Report, run: Run) -> dict[str, Any]:
-    """Lists a run's few different marks, and gives each answer as one character that picks one."""
+    """Lists a run's few different marks, and gives each answer as a code that picks one."""
     kinds = report.kinds[run.evaluator.id]
     results = answers_by_result(report.grid, run, kinds)
     # Most answers are right, and one mark for all of those compresses well.
@@ -189,7 +199,12 @@ def _evaluator(report: Report, run: Run) -> dict[str, Any]:
     signature = choice * len(Kind) + kinds
     for matches in results.values():
         signature = 2 * signature + matches
-    _, examples, codes = np.unique(signature, return_index=True, return_inverse=True)
+    _, examples, numbers = np.unique(signature, return_index=True, return_inverse=True)
+
+    codes: Ints = numbers.reshape(kinds.shape)
+    # A majority, if there is one, is in the middle.
+    usual = np.sort(codes)[:, codes.shape[1] // 2]
+    commonest = np.sort(usual).item(len(usual) // 2)
 
     def described(at: int) -> dict[str, Any]:
         mark = marks.mark(report, run.choice.item(at), Kind(kinds.item(at)))
@@ -206,8 +221,18 @@ def _evaluator(report: Report, run: Run) -> dict[str, Any]:
         "name": report.name[run.evaluator.id],
         "passes": run.passes,
         "marks": [described(at) for at in examples.tolist()],
-        "answers": _characters(codes),
+        # A case's passes mostly agree, and most cases are alike. So only the differences are given.
+        "commonest": commonest,
+        "usual": _exceptions(usual, usual != commonest),
+        "others": _exceptions(codes.ravel(), (codes != usual[:, None]).ravel()),
     }
+
+
+def _exceptions(codes: Ints, differs: Mask) -> list[str]:
+    """The steps from each code that differs to the next, and those codes."""
+    differs[::_LONGEST_STEP] = True
+    at = np.flatnonzero(differs)
+    return [_characters(np.diff(at, prepend=0)), _characters(codes[at])]
 
 
 def _groups(report: Report) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +30,7 @@ class Spans:
         _, bounds, joined = coded.dictionary.buffers()
         edges = np.frombuffer(bounds, np.int64, len(coded.dictionary) + 1).astype(np.int32)
         found = cls(np.frombuffer(joined, np.uint8, edges[-1]), edges[:-1], np.diff(edges))
-        return np.from_dlpack(coded.indices), found
+        return _numbers(coded.indices), found
 
     def __getitem__(self, which: Ints) -> "Spans":
         return Spans(self.text, self.starts[which], self.sizes[which])
@@ -53,7 +53,7 @@ class Spans:
         strings = _strings(*self.joined())
         order = pc.sort_indices(strings, memory_pool=_POOL)
         places = np.empty(len(order), np.int32)
-        places[np.from_dlpack(order)] = np.arange(len(order))
+        places[_numbers(order)] = np.arange(len(order))
         return places, pc.take(strings, order, memory_pool=_POOL).to_pylist()
 
 
@@ -95,7 +95,7 @@ def numbered(values: Ints) -> tuple[Ints, Ints]:
     """Each value's number among the different ones, and those."""
     array = _array(pa.from_numpy_dtype(values.dtype), len(values), values)
     coded = pc.dictionary_encode(array, memory_pool=_POOL)
-    return np.from_dlpack(coded.indices), np.from_dlpack(coded.dictionary)
+    return _numbers(coded.indices), _numbers(coded.dictionary)
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
@@ -103,6 +103,10 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     numbers = np.repeat((starts - np.cumsum(sizes) + sizes).astype(np.int32), sizes)
     numbers += np.arange(len(numbers), dtype=np.int32)
     return numbers
+
+
+def _numbers(array: Any) -> Ints:
+    return cast(Ints, np.from_dlpack(array))
 
 
 def _strings(text: bytes | Ints, offsets: Ints) -> Any:

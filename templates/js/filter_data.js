@@ -15,6 +15,21 @@ function bucketed(cases, numberOf) {
   return [].concat(...buckets.filter(Boolean));
 }
 
+// Gives an evaluator the `answers` that it was saved without: for each case and pass, which of its marks.
+function withAnswers(evaluator, { firstCode, tiers }) {
+  const { length } = evaluator.passes;
+  const answers = new Uint16Array(tiers.length * length).fill(evaluator.commonest);
+  const apply = ([steps, codes], width) => {
+    for (let n = 0, at = 0; n < steps.length; n++) {
+      at += (steps.charCodeAt(n) - firstCode) * width;
+      for (let p = 0; p < width; p++) answers[at + p] = codes.charCodeAt(n) - firstCode;
+    }
+  };
+  apply(evaluator.usual, length);
+  apply(evaluator.others, 1);
+  return { ...evaluator, answers };
+}
+
 async function loadIndex() {
   const data = await parts.get("index-0");
   if (index) return;
@@ -23,7 +38,7 @@ async function loadIndex() {
   const hardest = bucketed(corpus, (i) => data.tiers.charCodeAt(i));
   const rank = new Uint32Array(corpus.length);
   hardest.forEach((i, n) => (rank[i] = n));
-  index = { ...data, corpus, hardest, rank };
+  index = { ...data, corpus, hardest, rank, evaluators: data.evaluators.map((each) => withAnswers(each, data)) };
 }
 
 // An id is saved as how much it shares with the one before, then the rest. Few are ever shown.
@@ -41,7 +56,7 @@ function idOf(i) {
 const expectedOf = (i) => index.expected.charCodeAt(i) - index.firstCode + NONE;
 
 // An evaluator's answer to case i in column p. The build has judged it, and gives its kind and results.
-const markOf = ({ passes, answers, marks }, i, p) => marks[answers.charCodeAt(i * passes.length + p) - index.firstCode];
+const markOf = ({ passes, answers, marks }, i, p) => marks[answers[i * passes.length + p]];
 const marksOf = (evaluator, i) => evaluator.passes.map((_, p) => markOf(evaluator, i, p));
 const optionOf = (mark, i) => mark.option ?? expectedOf(i);
 const countWith = (result, marks) => marks.filter((mark) => mark.results.includes(result)).length;

@@ -25,8 +25,9 @@ function readShard(buffer) {
   return [asBytes(bytes.subarray(end)).split("\n"), ...columns];
 }
 
-// Calls `found` with the case and place of each entry under the keys that `fits` accepts.
+// Calls `found` with the case and place of each entry under the keys that `fits` accepts, and counts those.
 async function lookUp({ kind, numbers, fits }, found) {
+  let fitting = 0;
   for (const buffer of await Promise.all(numbers.map((n) => parts.get(`${kind}-${n}`)))) {
     if (!shardsRead.has(buffer)) shardsRead.set(buffer, readShard(buffer));
     const [keys, sizeOf, stepOf, placeOf] = shardsRead.get(buffer);
@@ -34,6 +35,7 @@ async function lookUp({ kind, numbers, fits }, found) {
       let row = end;
       end += sizeOf(key);
       if (!fits(keys[key])) continue;
+      fitting++;
       for (let i = 0, place = 0; row < end; row++) {
         const step = stepOf(row);
         place = placeOf(row) + (step ? 0 : place);
@@ -41,6 +43,7 @@ async function lookUp({ kind, numbers, fits }, found) {
       }
     }
   }
+  return fitting;
 }
 
 // The shards that hold the keys from `low` to `high`.

@@ -4,8 +4,10 @@ const [form, list, status, notice, clear] = ["filters", "list", "status", "ignor
 );
 const body = list.querySelector("tbody");
 const pager = document.querySelector(".pager");
-const SCREENFUL = 14;
+// So many rows fill the window below the filters.
+const SCREENFUL = Math.ceil(innerHeight / 80) || 1;
 const PAUSE_MS = 80;
+const NOTICED_MS = 100;
 
 let query = new URLSearchParams();
 let updates = 0;
@@ -13,8 +15,20 @@ let updates = 0;
 let running;
 let unwritten;
 let addressTimer;
+let waitTimer;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+function say(text) {
+  clearTimeout(waitTimer);
+  waitTimer = null;
+  status.textContent = text;
+}
+
+function showWait(text = "Loading the filter…") {
+  say(text);
+  list.classList.toggle("faded", list.matches(".stale"));
+}
 
 // Puts the rows of `cases` in the table, one screenful first, for as long as `live` gives true.
 async function drawRows(cases, live) {
@@ -26,9 +40,11 @@ async function drawRows(cases, live) {
   };
   const begin = () => {
     body.replaceChildren();
-    list.classList.remove("stale");
+    list.classList.remove("stale", "faded");
   };
   if (!cases.length) begin();
+  // Without ids, the old rows stay until the new ones have loaded.
+  else if (!index.ids) list.classList.add("faded");
   const fill = async (some, from) => {
     if (index.ids) some.forEach((i) => add(i, idOf(i)));
     for await (const batch of entriesOf("rows", index.pageRows, some)) {
@@ -58,14 +74,14 @@ async function show(live) {
   // A search that reads much text shows its page as soon as that is full, and its count at the end.
   cases = await search(view.filters.get("q") ?? "", cases, (found, share) => {
     if (!live()) return false;
-    status.textContent = `Searching the text: ${Math.floor(share * 10) * 10}% read…`;
+    showWait(`Searching the text: ${Math.floor(share * 10) * 10}% read…`);
     if (found.length >= asked * size) (early ??= drawRows(onPage(found, asked), live)).catch(() => {});
     return true;
   });
   if (!live()) return;
   const pages = Math.max(1, Math.ceil(cases.length / size));
   const page = Math.min(pages, asked);
-  status.textContent = statusOf(view, form, cases, answers);
+  say(statusOf(view, form, cases, answers));
   pager.replaceChildren(...pageLinks(view.filters, page, pages));
   pager.hidden = pages === 1;
   Object.assign(pager.dataset, { first: (page - 1) * size + 1, size: onPage(cases, page).length, total: cases.length });
@@ -77,20 +93,24 @@ async function update() {
   const turn = ++updates;
   const live = () => turn === updates;
   parts.start(query);
-  status.textContent = "Loading the filter…";
   clear.hidden = !query.toString();
   pager.hidden = true;
   pager.replaceChildren();
   delete pager.dataset.total;
   list.setAttribute("aria-busy", "true");
   list.classList.add("stale");
-  if (document.documentElement.classList.contains("unfiltered")) body.replaceChildren();
+  // A quick answer does not wait for the browser to draw the old rows again, faded.
+  waitTimer ??= setTimeout(showWait, NOTICED_MS);
+  if (document.documentElement.classList.contains("unfiltered")) {
+    body.replaceChildren();
+    showWait();
+  }
   document.documentElement.classList.remove("unfiltered");
   try {
     await show(live);
   } catch {
     if (!live()) return;
-    status.textContent = "The filter could not load. Reload the page.";
+    say("The filter could not load. Reload the page.");
     body.replaceChildren();
     pager.hidden = true;
   }
@@ -154,8 +174,7 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("pointerdown", endRun);
 form.addEventListener("focusout", endRun);
 form.addEventListener("submit", (event) => event.preventDefault());
-// By the time of the first key, all that any filter or search needs is there.
-form.addEventListener("focusin", ({ target }) => Promise.allSettled([loadIndex(), target.name === "q" && parts.shards()]));
+form.addEventListener("focusin", ({ target }) => Promise.allSettled([loadIndex(), target.name === "q" && prepareSearch()]));
 addEventListener("popstate", () => {
   unwritten = running = null;
   readAddress();

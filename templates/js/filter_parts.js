@@ -1,5 +1,5 @@
-// Loads the list's data in parts. This is in the page itself, so that a linked filter's parts
-// travel beside the script that uses them.
+// Loads the list's data in parts. This starts the page, so that a linked filter's parts
+// travel beside the rest of it.
 const parts = (() => {
   const { version, groupShards, indexed, inPage } = document.currentScript.dataset;
   const asked = new Map();

@@ -1,9 +1,10 @@
 // Search. An index says of each case whether it holds a piece of text, and its text settles any doubt.
 const [NO, MAYBE, YES] = [0, 1, 2];
 const UNIT_START = /(?=[\xe0-\xff])|(?<![a-z\x80-\xff])(?=[a-z\x80-\xff])|(?<!\d)(?=\d)/;
-// A long phrase loads about so many shards, and then the rest or its few cases' text, whichever is less.
-const FIRST_COST = 4;
-const PLACES = 2 ** 31;
+// In shards. A phrase that needs more than the first of these starts with the second. It then loads
+// the rest, or the text of the cases that are left, whichever is less.
+const [ALL_AT_ONCE, TO_START] = [10, 4];
+const PLACES = 2 ** 32;
 
 // Each word or quoted phrase of a search, folded as `filter_index.py` folds a case's text.
 function wanted(search) {
@@ -22,27 +23,30 @@ function cheapestPairs(shards, units) {
   return best.at(-1).pairs.sort((a, b) => a.cost - b.cost);
 }
 
-// Where a phrase would start, for each place that has this pair of it: a case and a place as one number.
+// Where a phrase would start, for each place that has this pair of it: a case and a place as one number, in order.
 async function startsOf(pair) {
   const starts = [];
-  await lookUp(pair, (i, place) => place >= pair.at && starts.push(i * PLACES + place - pair.at));
-  return Float64Array.from(starts).sort();
+  const keys = await lookUp(pair, (i, place) => place >= pair.at && starts.push(i * PLACES + place - pair.at));
+  return keys > 1 ? new Float64Array(starts).sort() : starts;
 }
 
 function inBoth(these, those) {
-  let n = 0;
-  return these.filter((value) => {
-    while (those[n] < value) n++;
-    return those[n] === value;
-  });
+  const both = [];
+  for (let a = 0, b = 0; a < these.length && b < those.length; ) {
+    if (these[a] === those[b]) both.push(these[a]);
+    if (these[a] <= those[b]) a++;
+    else b++;
+  }
+  return both;
 }
 
 // Marks in `holds` the cases that have these units in a row. Only those among `cases` matter.
 async function markPhrase(shards, units, cases, holds, certainty) {
   const rest = cheapestPairs(shards, units);
   const costOf = (pairs) => pairs.reduce((sum, { cost }) => sum + cost, 0);
-  const first = rest.splice(0, 1);
-  while (rest.length && (costOf(first) < FIRST_COST || rest.length === 1)) first.push(rest.shift());
+  if (rest.length === 1) return lookUp(rest[0], (i) => (holds[i] = certainty));
+  const first = rest.splice(0, costOf(rest) > ALL_AT_ONCE ? 1 : Infinity);
+  while (rest.length && costOf(first) < TO_START) first.push(rest.shift());
   const mark = (starts, as) => starts.forEach((start) => (holds[Math.floor(start / PLACES)] = as));
   const starts = (await Promise.all(first.map(startsOf))).reduce(inBoth);
   if (!rest.length) return mark(starts, certainty);
@@ -56,6 +60,10 @@ async function markPhrase(shards, units, cases, holds, certainty) {
 async function holdersOf(shards, typed, cases) {
   const holds = new Uint8Array(index.corpus.length);
   if (!shards) return holds.fill(MAYBE);
+  if (/^[a-z\d]$/.test(typed)) {
+    const has = bits((await parts.get("letters-0"))[typed]);
+    return holds.map((_, i) => (has(i) ? YES : NO));
+  }
   const mark = (asked, as) => lookUp(asked, (i) => holds[i] < as && (holds[i] = as));
   const text = asBytes(new TextEncoder().encode(typed));
   const units = text.split(UNIT_START);
@@ -69,6 +77,9 @@ async function holdersOf(shards, typed, cases) {
   }
   return holds;
 }
+
+// Loads what the first key of a search will need.
+const prepareSearch = async () => (await parts.shards()) && parts.get("letters-0");
 
 // Those of `cases` that hold every word and phrase, in order. While it reads text, it calls
 // `meanwhile` with those found so far and the share that it has read, and stops if that gives false.

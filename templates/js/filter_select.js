@@ -74,7 +74,6 @@ function answerCounter({ filters, groups }) {
       inPass: evaluator.passes.map((pass) => !filters.has("pass") || pass === Number(filters.get("pass"))),
     }))
     .filter(({ evaluator }) => !filters.has("evaluator") || evaluator.id === filters.get("evaluator"));
-  const { firstCode } = index;
   return (i) => {
     let matches = 0;
     for (let r = 0; r < runs.length; r++) {
@@ -82,7 +81,7 @@ function answerCounter({ filters, groups }) {
       if (!eligible(i)) continue;
       for (let p = 0, at = i * inPass.length; p < inPass.length; p++, at++) {
         if (!inPass[p] || !selected(at)) continue;
-        const code = evaluator.answers.charCodeAt(at) - firstCode;
+        const code = evaluator.answers[at];
         if (fits[code] && (!wanted || wanted[optionOf(evaluator.marks[code], i)])) matches++;
       }
     }
@@ -95,7 +94,7 @@ function timesNotWrong({ passes: { length }, answers, marks }) {
   const wrong = marks.map((mark) => mark.results.includes("wrong"));
   return (i) => {
     let times = 0;
-    for (let at = i * length; at < (i + 1) * length; at++) if (!wrong[answers.charCodeAt(at) - index.firstCode]) times++;
+    for (let at = i * length; at < (i + 1) * length; at++) if (!wrong[answers[at]]) times++;
     return times;
   };
 }

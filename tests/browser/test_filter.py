@@ -210,18 +210,41 @@ def test_a_value_may_differ_in_letter_case(open_page, hosted):
     assert said[0] == said[1]
 
 
-@pytest.mark.parametrize("late", ["filter", "groups-*"])
-def test_a_filter_that_is_loading_shows_no_count_and_no_rows(open_page, hosted, late):
-    page, held = open_page(hosted), []
-    page.route(f"**/assets/{late}.*", lambda route: held.append(route))
-    page.goto(f"{hosted}cases.html?result=unlabelled&set=gone", wait_until="commit")
-    page.wait_for_selector("footer" if late == "filter" else "[aria-busy]")
+def assert_loading(page):
     before = page.evaluate("getComputedStyle(document.querySelector('.status'), ':before').content")
     said = before + page.inner_text(".status")
     assert "Loading the filter" in said and "130" not in said
     assert not page.locator("#list tbody tr:visible").count()
+
+
+def test_a_linked_list_shows_no_count_and_no_rows_before_its_script(sites, open_page, hosted):
+    page, whole = open_page(hosted), (sites("plain").site / "cases.html").read_text("utf-8")
+    so_far = whole[: whole.rindex("<script>")]
+    page.route("**/cases.html?*", lambda r: r.fulfill(body=so_far, content_type="text/html"))
+    page.goto(f"{hosted}cases.html?result=unlabelled")
+    assert_loading(page)
+
+
+def test_a_linked_list_shows_no_count_and_no_rows_before_its_data(open_page, hosted):
+    page, held = open_page(hosted), []
+    page.route("**/assets/groups-*", lambda route: held.append(route))
+    page.goto(f"{hosted}cases.html?result=unlabelled&set=gone", wait_until="commit")
+    page.wait_for_selector("[aria-busy]")
+    assert_loading(page)
     held[0].continue_()
     page.get_by_text("4 of 130 cases").wait_for()
+
+
+def test_a_slow_search_takes_away_the_count_and_fades_the_old_rows(open_page, hosted):
+    page, held = open_page(hosted), []
+    page.route("**/assets/text-*", lambda route: held.append(route))
+    page.goto(f"{hosted}cases.html")
+    page.fill("[name=q]", "crate-12")
+    page.get_by_text("Loading the filter").wait_for()
+    assert page.locator("#list.faded").count()
+    held[0].continue_()
+    page.get_by_text("11 of 130 cases").wait_for()
+    assert not page.locator(".faded").count()
 
 
 def test_a_part_that_fails_is_reported_and_asked_for_again(open_page, hosted):

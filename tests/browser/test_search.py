@@ -2,6 +2,7 @@
 
 import random
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -21,11 +22,24 @@ ALPHABETS = [
     "a😀𠮷b",
 ]
 JOINTS = [" ", " ", " ", "\n  ", "\t", "\xa0", "\u3000", "", ".", "-", "_", "(", "=>", "\\", '="']
+# Every case has this, so no part of it narrows a search.
+NOTICE = (
+    "we check(user.name) => and then we weigh each crate of fruit on the big scale by the door, "
+    "so that no one has to do it all again when the van comes in at the end of the day"
+)
+GENE = "gattaca" * 20
+AWKWARD = [
+    *("Ripe \n figs", "ripe\ufefffigs", "ripe\x85figs", ["ripe", "figs"], "\x1b[0m"),
+    *("of the of the end", "of the end of the", "user.name(42)", "user name"),
+    *(f"see {GENE}, again", f"t{GENE}", f"wall{'=' * 80}"),
+]
 
 
 def corpus(rng):
     def word():
-        return "".join(rng.choices(rng.choice(ALPHABETS), k=rng.choice([1, 2, 3, 5, 8, 12, 45])))
+        return "".join(
+            rng.choices(rng.choice(ALPHABETS), k=rng.choice([1, 2, 3, 5, 8, 12, 45, 70]))
+        )
 
     common = [word() for _ in range(60)]
 
@@ -35,7 +49,7 @@ def corpus(rng):
 
     return [
         {"id": f"Box {n}", "expected": "fresh", "note": text(3), "tags": {"farm": f"f{n % 7}"}}
-        | {"evidence": {"report": text(20), "more": [text(4), n * 37]}}
+        | {"evidence": {"report": text(20), "more": [text(4), n * 37, NOTICE + text(2)]}}
         for n in range(CASES)
     ]
 
@@ -50,25 +64,38 @@ def wanted_text(rng, cases):
     """Part of a case, which may run from one field into the next, or have a letter changed."""
     text = " ".join(fields(rng.choice(cases)))
     start = rng.randrange(len(text))
-    part = text[start : start + rng.choice([1, 2, 3, 4, 5, 7, 10, 20, 50])].replace('"', " ")
+    part = text[start : start + rng.choice([1, 2, 3, 4, 5, 7, 10, 20, 50, 150])].replace('"', " ")
     if rng.random() < 0.2:
         part = part[:-1] + rng.choice("ae0")
     return (part.upper() if rng.random() < 0.3 else part).strip() or "x"
 
 
-@pytest.fixture(scope="module", params=["indexed", "read whole"])
-def searched(request, tmp_path_factory):
-    folder, cases = tmp_path_factory.mktemp("search"), corpus(random.Random(1))
+def built(folder, cases, indexed):
     answers = {"grader": [{"case": case["id"], "answer": "fresh"} for case in cases]}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(filter_index, "_PART_BYTES", 4_000)
-        if request.param == "indexed":
+        if indexed:
             patch.setattr(filter_index, "INDEXED_FROM_BYTES", 0)
             patch.setattr(filter_index, "MOST_IN_PAGE_BYTES", 0)
             patch.setattr(search_shards, "SHARD_BYTES", 300)
         site = sitegen.build(make_study(folder / "study", cases, answers), folder / "site").folder
-    assert any(site.glob("assets/words-*")) == (request.param == "indexed")
-    return cases, site
+    assert any(site.glob("assets/words-*")) == indexed
+    return site
+
+
+@pytest.fixture(scope="module", params=["indexed", "read whole"])
+def searched(request, tmp_path_factory):
+    cases = corpus(random.Random(1))
+    return cases, built(tmp_path_factory.mktemp("search"), cases, request.param == "indexed")
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    cases = [
+        {"id": f"c{n}", "expected": "fresh", "evidence": {"text": text}}
+        for n, text in enumerate(AWKWARD)
+    ]
+    return built(tmp_path_factory.mktemp("awkward"), cases, indexed=True)
 
 
 # Gives the count, and the ids on the first screen.
@@ -103,13 +130,58 @@ def test_search_finds_what_a_substring_search_finds(searched, open_page):
     assert {0, 1, CASES} < counts and len(counts) > 40
 
 
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ('"ripe figs"', 2),
+        ('"figs ripe"', 0),
+        ('"ipe fig"', 2),
+        ("ripe\x85figs", 1),
+        ("\x1b[0m", 1),
+        ('"of the of the end"', 1),
+        ('"the of the of"', 0),
+        ("user.name", 1),
+        ("r.name(", 1),
+        ("(42", 1),
+        ("name(4)", 0),
+        ('" "', len(AWKWARD)),
+        (GENE, 2),
+        (GENE[5:40], 2),
+        (f"{GENE}a", 0),
+        (f"t{GENE}", 1),
+        (f'"{GENE[-70:]}, again"', 1),
+        (f'"c{GENE[-70:]}, again"', 0),
+        (f'"see {GENE},"', 1),
+        (f"wall{'=' * 80}", 1),
+        (f"wall{'=' * 81}", 0),
+    ],
+)
+def test_awkward_text(awkward, open_page, query, count):
+    page = open_page(awkward.as_uri())
+    page.goto((awkward / "cases.html").as_uri())
+    assert page.evaluate(_SEARCH, query)[0] == count
+
+
 @pytest.mark.parametrize("searched", ["indexed"], indirect=True)
-def test_a_word_loads_one_shard_and_no_text(searched, open_page):
+@pytest.mark.parametrize(
+    ("query", "count", "needed"),
+    [
+        ("box", CASES, {"words"}),
+        ("b", CASES, {"letters"}),
+        ("=>", CASES, {"words"}),
+        ("heck(", CASES, {"tails"}),
+        ("user.name", CASES, {"pairs"}),
+        ('"ox 299"', 1, {"pairs"}),
+        (f'"{NOTICE}"', CASES, {"pairs"}),
+    ],
+)
+def test_a_search_loads_part_of_one_index_and_no_text(searched, open_page, query, count, needed):
     _, site = searched
     page, requests = open_page(site.as_uri()), []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto((site / "cases.html").as_uri() + "?q=box")
-    page.get_by_text(f"{CASES} of {CASES} cases").wait_for()
+    page.goto((site / "cases.html").as_uri() + f"?{urlencode({'q': query})}")
     page.wait_for_selector("[aria-busy]", state="detached")
+    assert page.text_content("#status") == f"{count} of {CASES} cases."
     loaded = re.findall(r"assets/(\w+)-\d", " ".join(requests))
-    assert sorted(loaded) == ["index", "rows", "shards", "words"]
+    shards = [kind for kind in loaded if kind not in ("index", "rows", "shards")]
+    assert set(shards) == needed and len(shards) <= 2 * len(query.split())
