@@ -28,7 +28,7 @@ from sitegen.pages.search_shards import LINE, MARK, Shard
 # In bytes. The suffixes of a longer word, such as a gene, would take too much room. So they are
 # cut short and marked, and the browser reads the text of the cases that they list.
 LONGEST = 64
-CUT_TO = 12
+CUT_TO = 8
 # So many bytes on each side of a joint decide its place in the order.
 JOINT = 4
 # 1 for a letter and 2 for a digit. All that is not ASCII counts as a letter, so Python and a
