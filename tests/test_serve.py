@@ -122,4 +122,6 @@ def test_it_starts_broken_outlives_its_folder_and_ends_cleanly(tmp_path, ending)
             for path in ("", ".version"):
                 assert fetch(path, Host="elsewhere.example")[0] == 421
             shutil.rmtree(study)
-    assert not list(scratch.iterdir())
+    # Only the compiled templates are left, and they hold nothing of the study.
+    left = [path for path in scratch.rglob("*") if path.is_file()]
+    assert all(path.suffix == ".cache" and b"After" not in path.read_bytes() for path in left)

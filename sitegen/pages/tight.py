@@ -16,6 +16,7 @@ _TEMPLATES = (
     "pages/case.html",
     "partials/base.html",
     "partials/case.html",
+    "partials/case_list.html",
     "partials/evidence.html",
 )
 _BLOCKS = r"body|div|fig\w+|footer|h\d|head|header|link|meta|nav|p|section|table|t[dhr]|thead"
