@@ -236,8 +236,11 @@ def _id_column(plan: Plan, *, repeating: bool = False) -> list[str]:
     found, people, alone = {}, _labellers(plan), len(plan.layouts) == 1
     for column in (c for c in spare if len(c.counts) > 2 and not c.fractions):
         if sizes := _sizes(column.layout, [column.name], *plan.columns("expected")):
+            # A shadow run has two sizes: many passes for labelled cases, and one for the rest.
+            usual = dict(Counter(sizes).most_common(2))
+            even = sum(usual.values()) >= 0.8 * len(sizes)
+            even &= max(usual) <= min(len(sizes), MAX_EVALUATORS)
             size, needless = mode(sizes), repeating or (alone and (column.prose or people))
-            even = sizes.count(size) >= 0.8 * len(sizes) and size <= min(len(sizes), MAX_EVALUATORS)
             if even and column.name not in people and (size > 1 or not needless):
                 found[column.name] = size == 1, column.prose
     return sorted(found, key=lambda name: found[name])[:1]

@@ -177,3 +177,14 @@ def test_an_unread_reason_and_time_are_offered(tmp_path):
     rows = judged(lambda n, by: {"reasoning": f"Crate {n} is so, says {by}", "latency_ms": 50 + n})
     _, said = imported("table", table(tmp_path / "t.csv", rows), tmp_path / "s")
     assert "--column rationale=reasoning," in said and "--column wall_ms=latency_ms," in said
+
+
+def test_the_id_of_a_shadow_run_is_found_though_its_passes_are_uneven(tmp_path):
+    rows = [
+        {"item": f"i{n}", "gold": said * (n < 12), "judge": by, "run": run, "verdict": said}
+        for n, said in enumerate(["Pass", "Fail"] * 10)
+        for by in ("owl", "wren")
+        for run in range(1, 6 if n < 12 else 2)
+    ]
+    study, _ = advised("table", table(tmp_path / "t.csv", rows), tmp_path / "s")
+    assert (len(study.cases), list(study.evaluators)) == (20, ["owl", "wren"])
