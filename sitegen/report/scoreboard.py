@@ -56,7 +56,10 @@ def notes(report: Report) -> Iterator[str]:
     """Sentences that say what the scoreboard's figures rest on, where that is not plain."""
     scores = report.figures.ranked
     if any(score.accuracy.weighted is not None for score in scores):
-        yield "Some cases have more passes than others, and each case weighs the same."
+        yield (
+            "Some cases have more passes than others. Each case weighs the same in a percentage, "
+            "so it can differ from the counts under it."
+        )
     if any(score.coverage.count < score.coverage.of for score in scores):
         yield "Each is scored on the cases that it was asked. A case left out never lifts its rank."
     for score in scores:
