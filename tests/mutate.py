@@ -99,6 +99,7 @@ FAULTS = {
         ("steps = steps & self._eligible", "steps = steps & True"),
         ("self._first(hopeful & self._fast)", "self._first(hopeful)"),
         ("        if self.rare:", "        if False:"),
+        ("~goals(cascade, self._switch, rows).doubtful_kind", "self._eligible"),
         ("if len(self.shared) < len(self.labelled):", "if False:"),
         ("bool(self.unlabelled_kinds)", "False"),
         ("kept < _ALIKE", "1 + kept < _ALIKE"),

@@ -55,7 +55,7 @@ def test_a_steady_fall_fails_beyond_the_limit(gate, fall, options, code):
     assert (exit_code, "Failed: accuracy fell" in text) == (code, bool(code))
 
 
-def gate_with_fallback(tmp_path, sure_of_mistakes, **switch):
+def gate_with_fallback(tmp_path, sure_of_mistakes, edit=lambda results: None, **switch):
     """Both versions get the last 30 of 330 cases wrong. The old one is unsure of just those."""
     letters = "f" * 300 + "m" * 30
     results = {"slow": answers(*["f" * 330] * 5, model_ms=100)}
@@ -64,6 +64,7 @@ def gate_with_fallback(tmp_path, sure_of_mistakes, **switch):
         for row in results[id_]:
             p = 0.9 if int(row["case"][1:]) < 300 + sure else 0.6
             row["probabilities"] = {row["answer"]: p, "unclear": round(1 - p, 1)}
+    edit(results)
     switch = {"candidate": "old", "incumbent": "slow"} | switch
     question = {"options": QUESTION["options"]}
     make_study(tmp_path, corpus("f" * 330), results, question=question, switch=switch)
@@ -89,7 +90,40 @@ def test_a_version_that_is_as_unsure_passes_with_the_fallback(tmp_path):
 
 def test_with_no_go_ahead_there_is_no_threshold_to_hold_it_to(tmp_path):
     code, text = gate_with_fallback(tmp_path, 15, min_speedup=99)
-    assert code == 0 and "handed on" not in text
+    assert code == 0 and "How sure each version was has not been tested" in text
+
+
+def test_a_baseline_that_awaits_more_labels_still_has_its_threshold(tmp_path):
+    code, text = gate_with_fallback(tmp_path, 15, target_accuracy=0.999)
+    assert code == 1 and "Failed with that fallback" in text
+
+
+def test_an_incumbent_that_lacks_the_unsure_cases_hides_no_fall(tmp_path):
+    def forget(results):
+        results["slow"] = [row for row in results["slow"] if int(row["case"][1:]) < 300]
+
+    code, text = gate_with_fallback(tmp_path, 15, forget, threshold=0.8)
+    assert code == 1 and "from 100% to 95.5%" in text and "from 9.1% to 4.5%" in text
+
+
+@pytest.mark.parametrize(("threshold", "code"), [(None, 1), (50, 1), (80, 0)])
+def test_a_version_on_another_scale_needs_its_own_threshold(tmp_path, threshold, code):
+    def rescale(results):
+        for row in results["new"]:
+            row["confidence"] = 100 * row.pop("probabilities")[row["answer"]]
+
+    stated = {"threshold": threshold} if threshold else {}
+    assert gate_with_fallback(tmp_path, 0, rescale, candidate="new", **stated)[0] == code
+
+
+def test_a_threshold_in_per_cent_is_refused(tmp_path):
+    code, text = gate_with_fallback(tmp_path, 15, threshold=80)
+    assert code == 1 and "[switch] threshold is 80" in text
+
+
+def test_a_version_that_hands_on_far_more_gets_a_remark(tmp_path):
+    code, text = gate_with_fallback(tmp_path, -300)
+    assert code == 0 and "from 9.1% to 100%. That is many more" in text
 
 
 def test_a_fall_that_unsteady_cases_explain_passes(gate):

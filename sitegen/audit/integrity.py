@@ -80,8 +80,20 @@ def switch_problems(study: Study) -> Iterator[Problem]:
                 known = ", ".join(map(quote, study.evaluators)) or "none yet"
                 remedy = f"add it under [[evaluators]], or name one of the study's ({known})"
                 yield Problem(settings_file.NAME, None, message, remedy)
+        if not 0 <= (threshold := switch.threshold or 0) <= 1 and not _has_own_scale(study):
+            message = f"[switch] threshold is {threshold:g}, and no answer can be that sure"
+            yield Problem(settings_file.NAME, None, message, "give it from 0 to 1, such as 0.8")
         if switch.by is not None:
             yield from _by_problems(study, switch.by)
+
+
+def _has_own_scale(study: Study) -> bool:
+    """Whether the candidate's thresholds are on a confidence that runs beyond 0 to 1, or may be."""
+    switch = study.settings.switch
+    answers = study.answers_of.get(switch.candidate, []) if switch else []
+    if any(answer.probabilities or answer.probability is not None for answer in answers):
+        return False
+    return not answers or any(not 0 <= (answer.confidence or 0) <= 1 for answer in answers)
 
 
 def _by_problems(study: Study, tag: str) -> Iterator[Problem]:

@@ -8,12 +8,15 @@ from sitegen.errors import quote
 from sitegen.report import formats
 from sitegen.report.formats import percent, plural
 from sitegen.report.names import NO_ANSWER, Names
+from sitegen.scoring.certainty import certainty
 from sitegen.scoring.gate import Fall, Gate
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Mask
 from sitegen.study.model import Study
 
 LISTED_CASES = 50
+# A rise in the share handed on that is worth a remark.
+_MANY_MORE = 0.1
 
 
 def headline(gate: Gate) -> str:
@@ -97,12 +100,15 @@ def _harms(study: Study, gate: Gate) -> Iterator[str]:
 def _with_fallback(study: Study, gate: Gate) -> Iterator[str]:
     if gate.fallback and (switch := study.settings.switch):
         used = gate.fallback.gate
+        before, now = gate.fallback.handed_on_before, gate.fallback.handed_on_now
         yield (
-            f"With {switch.incumbent} taking the unsure answers, at {gate.baseline.evaluator.id}’s "
-            f"threshold, accuracy went from {percent(used.baseline_accuracy)} to "
+            f"With {switch.incumbent} taking the unsure answers, "
+            f"accuracy went from {percent(used.baseline_accuracy)} to "
             f"{percent(used.candidate_accuracy)}. The share handed on went from "
-            f"{percent(gate.fallback.handed_on_before)} to {percent(gate.fallback.handed_on_now)}."
+            f"{percent(before)} to {percent(now)}."
         )
+        if (now.value or 0) - (before.value or 0) >= _MANY_MORE:
+            yield "That is many more, so check with `sitegen score` that the switch still pays."
         # Harm that the answers alone show needs no second telling.
         if used.fell and not gate.fell:
             yield from (f"Failed with that fallback: {harm}" for harm in _harms(study, used))
@@ -141,6 +147,11 @@ def _unchecked(study: Study, gate: Gate) -> Iterator[str]:
         yield (
             f"{gate.baseline.evaluator.id} was never asked {plural(lacks, 'labelled case')}. "
             "The gate passes only if it would do so with that evaluator right on all of them."
+        )
+    if gate.passed and not gate.fallback and certainty(gate.baseline).signal:
+        yield (
+            "How sure each version was has not been tested. If unsure answers go to another "
+            "grader, name that one as the incumbent under [switch], and state your threshold."
         )
     if apart := len(study.set_apart):
         yield f"The gate also uses {plural(apart, 'label')} that the site's figures set apart."

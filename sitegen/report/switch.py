@@ -194,6 +194,8 @@ def _doubt(report: Report, switch: SwitchScore) -> str:
                 return f"No labelled case is {outcome}, so nothing shows that it gets those right."
             few = plural(switch.rare_cases, f"{outcome} case")
             return f"It does well overall, but {few} cannot show that it is as good on those."
+        case "weak in a kind":
+            return "It does well overall, but falls short on some cases within one kind of check."
         case "missing answers":
             return (
                 f"One or both were never asked {covered.of - covered.count:,} of the "
@@ -245,6 +247,8 @@ def _remedy(report: Report, switch: SwitchScore) -> str:
             return f"A go-ahead takes at least {plural(more, 'such case')}."
         case "rare outcome":
             return "Label more such cases."
+        case "weak in a kind":
+            return "Go by each kind’s own verdict."
         case "missing answers":
             return "Ask both for those cases."
         case "unlabelled kind":

@@ -25,6 +25,10 @@ class Certainty:
     # For each answer, the position of the last threshold that keeps it. An error has -1.
     steps: Ints
 
+    @property
+    def scale(self) -> tuple[Signal | None, float, float]:
+        return self.signal, self.thresholds[0], self.thresholds[-1]
+
     def band(self, threshold: float) -> Interval | None:
         """The edges between which a Noul's P(yes), or a Score's fraction, is handed on."""
         if self.signal not in ("yes", "level"):

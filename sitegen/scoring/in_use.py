@@ -12,6 +12,7 @@ from sitegen.scoring.pairing import Pairing
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Floats, Share
 from sitegen.scoring.switch import judge_switch
+from sitegen.study.settings import Switch
 
 
 @dataclass(frozen=True)
@@ -24,25 +25,29 @@ class InUse:
 
 def in_use(grid: Grid, candidate: Run, baseline: Run) -> tuple[InUse, InUse] | None:
     """Both versions at the baseline's thresholds. None unless the study names another evaluator as
-    the incumbent, and states a threshold or gives the baseline a go-ahead with one."""
-    switch, versions = grid.study.settings.switch, (candidate, baseline)
-    ids = [run.evaluator.id for run in versions]
-    if not switch or switch.incumbent in ids:
+    the incumbent, and states a threshold or has one with which the baseline may replace it."""
+    switch, new, old = grid.study.settings.switch, candidate.evaluator.id, baseline.evaluator.id
+    if not switch or switch.incumbent in (new, old) or switch.incumbent not in grid.runs:
         return None
-    incumbent = grid.runs.get(switch.incumbent)
-    thresholds = _thresholds(Grid(grid.study), ids[1])
-    if incumbent is None or np.isnan(thresholds).all():
+    now, before = (Pairing(grid, run, grid.runs[switch.incumbent]) for run in (candidate, baseline))
+    stated = switch.threshold
+    # A threshold that was stated for the new version means nothing on another scale.
+    rescaled = switch.candidate == new and now.certainty.scale != before.certainty.scale
+    terms = switch.model_copy(update={"candidate": old, "threshold": None if rescaled else stated})
+    usual = _thresholds(Grid(grid.study), terms)
+    own = np.full_like(usual, stated) if rescaled and stated is not None else usual
+    if np.isnan(own).all():
         return None
-    new, old = (_with_fallback(Pairing(grid, run, incumbent), thresholds) for run in versions)
-    return new, old
+    return _with_fallback(now, own), _with_fallback(before, usual)
 
 
-def _thresholds(grid: Grid, baseline: str) -> Floats:
+def _thresholds(grid: Grid, switch: Switch) -> Floats:
     """For each case, the threshold that the site gives its kind. NaN where there is none."""
-    found, switch = np.full(len(grid.expected), np.nan), grid.study.settings.switch
-    if switch and (whole := judge_switch(grid, switch.model_copy(update={"candidate": baseline}))):
-        for score in (whole, *whole.by_kind.values()):
-            if score.verdict == "shown" or switch.threshold is not None:
+    found = np.full(len(grid.expected), np.nan if switch.threshold is None else switch.threshold)
+    if switch.threshold is None and (whole := judge_switch(grid, switch)):
+        # A go-ahead comes last, and so has the say.
+        for verdict in ("not shown", "shown"):
+            for score in (s for s in (whole, *whole.by_kind.values()) if s.verdict == verdict):
                 found[score.cascade.cases] = score.queue_rule.threshold if score.step else np.nan
     return found
 
@@ -50,6 +55,8 @@ def _thresholds(grid: Grid, baseline: str) -> Floats:
 def _with_fallback(pairing: Pairing, thresholds: Floats) -> InUse:
     run, certainty = pairing.candidate, pairing.certainty
     steps = np.array([0 if np.isnan(each) else certainty.step_of(each) for each in thresholds])
-    handed_on = (certainty.steps < steps[:, None]) & pairing.shared[:, None]
-    choices = np.where(handed_on, pairing.paired(pairing.incumbent.choice), run.choice)
-    return InUse(run.answering(choices), run.share(handed_on, pairing.shared[:, None]))
+    handed_on = certainty.steps < steps[:, None]
+    # Where the incumbent was never asked it is taken at its best, so that the gap hides no fall.
+    theirs = pairing.paired(pairing.incumbent.choice)
+    theirs = np.where(pairing.shared[:, None], theirs, run.expected[:, None])
+    return InUse(run.answering(np.where(handed_on, theirs, run.choice)), run.share(handed_on))

@@ -30,6 +30,7 @@ Basis = Literal["time", "cost", "calls"]
 # Each of these withholds a go-ahead that the figures alone would give.
 Doubt = Literal[
     "rare outcome",
+    "weak in a kind",
     "missing answers",
     "incumbent errors",
     "unlabelled kind",
@@ -193,6 +194,10 @@ class Judge:
         if self.rare:
             gaps = np.subtract(*by_case(cascade, "accuracy", self.rare[1], 1))
             yield "rare outcome", Goal.of(gaps, -self._switch.max_recall_drop).clearly_met
+        # What would withhold one kind's go-ahead must not be lost among the other kinds' cases.
+        for kind in pairing.grid.kinds_of(self._switch.by) if self._switch.by else ():
+            if 0 < len(rows := self.shared[np.isin(self.shared, kind.cases)]) < len(self.shared):
+                yield "weak in a kind", ~goals(cascade, self._switch, rows).doubtful_kind
         if len(self.shared) < len(self.labelled):
             yield "missing answers", goals(cascade, self._switch, self.labelled).clearly_met
         # An outage of the incumbent is no mistake of its, so it must not lower the bar.

@@ -184,6 +184,13 @@ def test_one_weak_kind_withholds_the_go_ahead(lost, verdict, farm):
         assert weakest["difference"] == approx(-lost / (10 + lost))
 
 
+def test_a_label_lost_within_one_kind_withholds_the_go_ahead_for_all():
+    groups = [(500, "fff", None, "north"), (97, "uuu", None, "north"), (500, "fff", None, "south")]
+    assert decided([*groups, (3, "uuu", None, "south")], by="farm") == GO
+    lost = [*groups, (3, "ufu", None, "south")]
+    assert decided(lost, by="farm") == ("not shown", "weak in a kind")
+
+
 def test_each_kind_gets_its_own_verdict_and_band():
     groups = [(300, "fff", 0.7, "north"), (300, "fff", 0.9, "east"), (60, "fmf", 0.8, "east")]
     groups += [(30, "fmf", 0.9, "south"), (20, "fff", 0.9, "west")]
