@@ -110,7 +110,7 @@ FAULTS = {
     ("scoring/gate", "test_gate"): [
         ("(drop + ROUNDING)", "(drop - ROUNDING)"),
         (" and p <= level", ""),
-        (" | self.candidate_lacks", ""),
+        (" or self.candidate_lacks.any()", ""),
         (" and not self.ask_again.any()", ""),
         ("baseline.by_case(old), 1)", "baseline.by_case(old), 0)"),
     ],
