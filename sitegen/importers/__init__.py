@@ -11,4 +11,5 @@ are named after a study's fields wherever the tool settles their meaning. One ma
     assemble    runs those steps, and gives the study; `add` joins it to one that exists
 
 Where the meaning is in doubt a step raises `Stop`, with the flags that `suggest` finds.
+Afterwards `unread` offers flags for the other columns. Both go by the `samples` of values.
 """

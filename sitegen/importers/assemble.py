@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sitegen.audit.blocking import blocking_problems
 from sitegen.errors import Problem, SitegenError, StudyError
-from sitegen.importers import suggest
+from sitegen.importers import suggest, unread
 from sitegen.importers.answers import read_answers
 from sitegen.importers.columns import Plan
 from sitegen.importers.entries import Entries, as_tables
@@ -63,7 +63,7 @@ def with_advice(attempt: Attempt, request: Request, command: str = "") -> Import
             if not doubts:
                 return imported
             tried, heading = _with_extras(attempt, tried, imported), "Try"
-            if offers := list(suggest.evidence_flags(imported.plan)):
+            if offers := list(unread.evidence_flags(imported.plan)):
                 doubts += ["To publish what was judged, add to the command below:", *offers]
             break
     if (flags := list(tried.flags())) != list(request.flags()):
@@ -121,7 +121,7 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
             raise suggest.unreadable(fault, plan)
         settings["switch"] = switch_settings(study, request)
     study = replace(study, settings=_validated(settings))
-    notes = dict.fromkeys([*source.notes, *suggest.unused(plan)])
+    notes = dict.fromkeys([*source.notes, *unread.unused(plan)])
     return Imported(study, list(notes), [] if question else audit(study), plan)
 
 

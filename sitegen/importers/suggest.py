@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from statistics import mode
-from typing import Any, Literal
+from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers.columns import VERDICTS, Layout, Plan
-from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
+from sitegen.importers.common import listed, meaning, unwrapped
 from sitegen.importers.request import Stop, flag
-from sitegen.importers.source import DRAWN
-from sitegen.study.size_limits import MAX_EVALUATORS, MAX_OPTIONS
+from sitegen.importers.samples import Column, named_columns, names_of, spare_columns
+from sitegen.study.size_limits import MAX_EVALUATORS
 from sitegen.tables.cells import fold
 
 # Labels and answers hold the same values, so only a name can say which is which.
@@ -23,69 +23,16 @@ _OF_PEOPLE = re.compile(
 _OF_MODELS = re.compile(r"pred|judge|grader|model|llm|gpt|output|response|answer|result|verdict")
 EVALUATOR = re.compile(r"(grader|judge|system|provider|rater|model)(_name|_id)?$")
 _JUDGE = re.compile(r"(grader|judge|evaluator)(_model)?(_name|_id)?$")
-_SECONDS = re.compile(r"(\b|_)(secs?|seconds)(\b|_)")
-_SPENT = re.compile(rf"{_SECONDS.pattern}|cost|(\b|_)(run)?time|latency|duration|elapsed|_m?s$")
 _LABELLER = re.compile(r"(rater|annotator|labell?er|reviewer|worker)(_name|_id)?$")
 _NO_ANSWER = re.compile(rf"{_OF_PEOPLE.pattern}|(^|_)(correct|right|match|agree|success)")
-_REMARKS = re.compile(r"reason|rational|expla|justif|why|critique|(comment|note)s?$")
-_HINTS = {
-    "wall_s": (_SECONDS, "time"),
-    "wall_ms": (re.compile(r"_ms$"), "time"),
-    "rationale": (re.compile(r"reason(ing)?$|rational|expla|justif|critique"), "reason"),
-}
 _OPTIONAL = re.compile(r"^(probabilities|pass)\b|(?<=answer and an )error|^score(?=.*a number)")
-_LONG = re.compile(r"\n|^.{61}|^(\S+ ){6}")
-# Two words, or a script that needs no spaces.
-_WORDS = re.compile(r"[^!-~]")
-_FRACTION = re.compile(r"0?[.,][0-9]+|[0-9.]+e-[0-9]+|[01]([.,]0+)?|[0-9.,]+ ?%")
 _HALF_OR_MORE = re.compile(r"0?[.,][5-9][0-9]*|1([.,]0+)?|(100|[5-9][0-9])([.,][0-9]+)? ?%")
-
-
-class Column:
-    """What a sample of a column's values looks like."""
-
-    def __init__(self, layout: Layout, name: str) -> None:
-        self.layout, self.name, self.cells = layout, name, layout.texts(name)
-        self.texts = list(filter(names_a_class, self.cells))
-        self.counts = Counter(meaning(unwrapped(text[:200])) for text in self.texts)
-        few = 0 < len(self.counts) <= min(MAX_OPTIONS, max(3, len(self.texts) // 2))
-        decimal = self.counts.keys() - {"yes", "no"}
-        self.fractions = bool(decimal) and self.mostly(_FRACTION.fullmatch, 0.99)
-        self.chances = self.fractions and not self.called(_SPENT)
-        short = self.mostly(lambda text: len(text) <= 60)
-        filled = 4 * len(self.texts) >= len(self.cells)
-        self.classes = few and filled and short and not self.fractions
-        self.prose = self.mostly(lambda text: " " in text) and not self.classes
-
-    def called(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.search(fold(self.name)))
-
-    def mostly(self, test: Callable[[str], object], share: float = 0.5) -> bool:
-        return sum(bool(test(text)) for text in self.texts) > share * len(self.texts)
-
-    def is_like(self, other: "Column") -> bool:
-        """Are most values in each also in the other?"""
-        shared = self.counts.keys() & other.counts.keys()
-        return all(2 * sum(c.counts[key] for key in shared) > len(c.texts) for c in (self, other))
-
-
-def _named(plan: Plan, *fields: str) -> list[Column]:
-    return [Column(x, use.column) for x in plan.layouts for use in x.uses if use.field in fields]
-
-
-def _spare(plan: Plan) -> list[Column]:
-    found = (Column(each, name) for each in plan.layouts for name in plan.spare(each)[:200])
-    return [column for column in found if column.texts]
-
-
-def _names(columns: Iterable[Column]) -> list[str]:
-    return list(dict.fromkeys(column.name for column in columns))
 
 
 def _labellers(plan: Plan) -> list[str]:
     """The columns that may say who gave each label, so that a case may have several rows."""
-    likely = [c for c in _spare(plan) if len(c.counts) > 1 and c.called(_LABELLER)]
-    return _names(_named(plan, "labeller") + likely)
+    likely = [c for c in spare_columns(plan) if len(c.counts) > 1 and c.called(_LABELLER)]
+    return names_of(named_columns(plan, "labeller") + likely)
 
 
 def require_columns(plan: Plan) -> None:
@@ -93,14 +40,14 @@ def require_columns(plan: Plan) -> None:
     for layout in (layout for layout in plan.results if not layout.answers):
         raise unreadable(f"No column of {layout.name} is named as the answer.", plan)
     if "expected" not in plan.request.columns and not plan.columns("expected"):
-        answers = _named(plan, "answer") or _named(plan, "score")
-        alike = [c for c in _spare(plan) if c.classes and any(map(c.is_like, answers))]
-        if names := _names(_by_people(alike) or alike[:1]):
+        answers = named_columns(plan, "answer") or named_columns(plan, "score")
+        alike = [c for c in spare_columns(plan) if c.classes and any(map(c.is_like, answers))]
+        if names := names_of(_by_people(alike) or alike[:1]):
             message = f"{listed(names)} looks like the label. If not, add --column expected=."
             raise Stop(message, columns={"expected": names})
     unnamed = not (plan.request.evaluator or "evaluator" in plan.request.columns)
     if unnamed and plan.columns("model") and not plan.columns("evaluator"):
-        for judge in _names(c for c in _spare(plan) if c.called(_JUDGE)):
+        for judge in names_of(c for c in spare_columns(plan) if c.called(_JUDGE)):
             raise Stop(
                 f"{quote(judge)} may name the evaluator, while 'model' names what it judged. "
                 "If not, add --column evaluator=model.",
@@ -108,7 +55,7 @@ def require_columns(plan: Plan) -> None:
             )
     ids, alone = plan.columns("case"), len(plan.layouts) == 1
     # Where evaluators share no id, it is the row's and not the case's.
-    several = any(len(column.counts) > 1 for column in _named(plan, "evaluator"))
+    several = any(len(column.counts) > 1 for column in named_columns(plan, "evaluator"))
     of_rows = several and alone and max(_sizes(plan.layouts[0], ids)) == 1
     settled = not of_rows if plan.key == "case" else plan.key and alone
     if settled or "case" in plan.request.columns:
@@ -128,7 +75,7 @@ def require_columns(plan: Plan) -> None:
 def unreadable(fault: str, plan: Plan, extract: str | None = None) -> Stop:
     """For labels or answers that are absent or do not match: the flags that would find them."""
     graders = [] if plan.request.graders else plan.source.graders
-    labelled = any(column.classes for column in _named(plan, "expected"))
+    labelled = any(column.classes for column in named_columns(plan, "expected"))
     change = _likely_columns(plan) if labelled or not graders else {}
     if extract and not change and not plan.request.extract:
         change = {"extract": extract}
@@ -145,12 +92,12 @@ def unreadable(fault: str, plan: Plan, extract: str | None = None) -> Stop:
 
 def _likely_columns(plan: Plan) -> dict[str, Any]:
     """The change that reads labels and answers from the columns that hold the same values."""
-    told, spare = _named(plan, *VERDICTS), _spare(plan)
+    told, spare = named_columns(plan, *VERDICTS), spare_columns(plan)
     # An answer may be a field of the JSON that was named. Only a table may hold it anywhere else.
     own = told + [Column(c.layout, leaf) for c in told for leaf in c.layout.leaves_in(c.name)]
     others = [] if plan.source.extras else [c for c in spare if not c.called(_NO_ANSWER)]
     labels = _labels(plan, [c for c in spare if c.classes], [c for c in own + others if c.classes])
-    own, others = ([c for c in each if c.name not in _names(labels)] for each in (own, others))
+    own, others = ([c for c in each if c.name not in names_of(labels)] for each in (own, others))
     options = labels[0].texts if labels else plan.old.question.names if plan.old else []
     meant, pool = set(map(meaning, options)), [c for c in own + others if c.classes]
     if labels:
@@ -169,7 +116,7 @@ def _likely_columns(plan: Plan) -> dict[str, Any]:
             found["probability" if chances else "answer"] = chances or wordy
     if not (answers := found["answer"] or found.get("probability")):
         return {}
-    columns = {f: _names(c) for f, c in found.items() if _names(c) != plan.columns(f)}
+    columns = {f: names_of(c) for f, c in found.items() if names_of(c) != plan.columns(f)}
     change: dict[str, Any] = {"columns": columns} if columns else {}
     if labels and plan.request.cases is None and all(c.layout != labels[0].layout for c in answers):
         change["cases"] = labels[0].layout.table.path
@@ -178,7 +125,7 @@ def _likely_columns(plan: Plan) -> dict[str, Any]:
 
 def _labels(plan: Plan, spare: list[Column], answers: list[Column]) -> list[Column]:
     """The best of the named and the spare columns: first those that hold what an answer does."""
-    named = [column for column in _named(plan, "expected") if column.classes]
+    named = [column for column in named_columns(plan, "expected") if column.classes]
     matched = [c for c in named + spare if any(c.name != a.name and c.is_like(a) for a in answers)]
     best = [column for column in matched if column in named] or _by_people(matched)
     return best or named or _by_people(spare)[:1]
@@ -229,7 +176,9 @@ def _sizes(layout: Layout, key: Sequence[str], *held: str) -> list[int]:
 
 def _id_column(plan: Plan, *, repeating: bool = False) -> list[str]:
     """The column in every file that has the study's ids, or as many rows and one label for each."""
-    spare = [c for c in _spare(plan) if all(c.name in layout.paths for layout in plan.layouts)]
+    spare = [
+        c for c in spare_columns(plan) if all(c.name in layout.paths for layout in plan.layouts)
+    ]
     ids = {case.id for case in plan.old.cases} if plan.old else set()
     if known := [column for column in spare if column.mostly(ids.__contains__)]:
         return [max(known, key=lambda column: len(column.counts)).name]
@@ -253,8 +202,8 @@ def disagreement(fault: str, plan: Plan, layout: Layout) -> Stop:
     """
     key, shown, people = layout.columns["case"], layout.columns["evidence"], _labellers(plan)
     if key and not _sizes(layout, key, *shown):
-        spare = [c for c in _spare(plan) if len(c.counts) > 1 and c.name not in people]
-        names = _names(sorted(spare, key=lambda column: len(column.counts)))[:8]
+        spare = [c for c in spare_columns(plan) if len(c.counts) > 1 and c.name not in people]
+        names = names_of(sorted(spare, key=lambda column: len(column.counts)))[:8]
         longer = ([*key, *more] for size in (1, 2, 3) for more in combinations(names, size))
         if fuller := next((each for each in longer if _sizes(layout, each, *shown)), None):
             return Stop(f"{fault}. Their id takes more columns.", columns={"case": fuller})
@@ -269,35 +218,15 @@ def disagreement(fault: str, plan: Plan, layout: Layout) -> Stop:
 
 
 def _samples(plan: Plan) -> str:
-    columns = [*_named(plan, "case", "expected", *VERDICTS), *_spare(plan)]
+    columns = [*named_columns(plan, "case", "expected", *VERDICTS), *spare_columns(plan)]
     columns.sort(key=lambda column: not column.classes)
     lines = {c.name: f"\n  {c.name}: {listed(c.texts, 3) or 'nothing'}" for c in columns[:30]}
     return "\nThe columns hold:" + "".join(lines.values())
 
 
-def _whole(column: Column) -> str:
-    """The list or conversation that a column is a piece of, if none of that is read already."""
-    steps = column.layout.steps(column.name)
-    ends = (n for n in range(1, len(steps)) if steps[n].isdecimal() or fold(steps[n - 1]) in DRAWN)
-    name = ".".join(steps[: next(ends, None)])
-    return column.name if any(u.column.startswith(f"{name}.") for u in column.layout.uses) else name
-
-
-def _suits(column: Column, key: str | None) -> Literal["tag", "evidence"] | None:
-    """Either is the same in all of a case's rows. A tag is short, and many cases share it."""
-    layout = column.layout
-    ids = (layout.joined(row, layout.columns[key]) if key else id(row) for row in layout.sample)
-    pairs = {(id_, text.casefold()) for id_, text in zip(ids, column.cells, strict=True) if text}
-    if len(dict(pairs)) < len(pairs):
-        return None
-    if len(column.counts) <= max(3, len(pairs) // 2) and not any(map(_LONG.search, column.texts)):
-        return "tag" if column.classes and len(column.counts) > 1 else None
-    return "evidence" if column.mostly(_WORDS.search) else None
-
-
 def extras(plan: Plan) -> Iterator[dict[str, Any]]:
     """Changes that an import can do without, but that its unread columns call for."""
-    asked, spare = plan.request.columns, [] if plan.source.extras else _spare(plan)
+    asked, spare = plan.request.columns, [] if plan.source.extras else spare_columns(plan)
     if spare and not plan.columns("case") and "case" not in asked and (name := _id_column(plan)):
         yield {"columns": {"case": name}}
     if plan.old and not (plan.columns("evaluator") or "evaluator" in asked):
@@ -316,41 +245,3 @@ def _as_probability(column: Column) -> list[dict[str, Any]]:
             field = f"{use.evaluator}:probability".removeprefix(":")
             found.append({"columns": {field: [column.name]}, "options": [said[True]]})
     return found if len(found) == 1 else []
-
-
-def _unread(plan: Plan) -> tuple[list[Column], list[str]]:
-    """The columns that were not read, and the names of those that may be evidence."""
-    text = "\n".join(text for column in _named(plan, "evidence") for text in column.texts[:3])
-    spare = [c for c in _spare(plan) if c.name not in plan.request.columns]
-    spare = [c for c in spare if not (" " in c.texts[0] and c.texts[0] in text)]
-    likely = (c for c in spare if _suits(c, plan.key) == "evidence" and not c.called(_REMARKS))
-    return spare, list(dict.fromkeys(map(_whole, likely)))
-
-
-def evidence_flags(plan: Plan) -> Iterator[str]:
-    """They would publish a column, so they are offered one by one, and never in a command."""
-    shown, (_, wholes) = _named(plan, "evidence"), _unread(plan)
-    drawn = [name for name in wholes if fold(name.rpartition(".")[2]) in DRAWN]
-    # Where a column of evidence has gaps, another may fill them.
-    full = shown and all(all(column.cells) for column in shown)
-    for names in [drawn, *[[name] for name in wholes if name not in drawn and not full][:4]]:
-        if flags := " ".join(flag("column", f"evidence={name}") for name in names):
-            yield f"  {flags}, if the evaluators were shown {'them' if names[1:] else 'it'}"
-
-
-def unused(plan: Plan) -> Iterator[str]:
-    """After an import: the columns that were not read, and the flags that might read them."""
-    spare, wholes = _unread(plan)
-    if unread := [_whole(c) if _whole(c) in wholes else c.name for c in spare]:
-        yield f"Not read: {listed(unread, 20)}."
-    yield from evidence_flags(plan)
-    spare = [column for column in spare if _whole(column) not in wholes]
-    whose = "EVALUATOR:" * any(len(layout.answers) > 1 for layout in plan.layouts)
-    for name in _names(c for c in spare if c.chances)[:4]:
-        one, sure = (flag("column", f"{whose}{f}={name}") for f in ("probability", "confidence"))
-        yield f"  {one}, if it is one option's, or {sure}"
-    for field, (pattern, what) in _HINTS.items():
-        for name in _names(c for c in spare if c.called(pattern) and not plan.columns(field))[:1]:
-            yield f"  {flag('column', f'{whose}{field}={name}')}, if it is each answer's {what}"
-    if tags := _names(c for c in spare if _suits(c, plan.key) == "tag"):
-        yield f"  --tag NAME, to slice the figures by any of {listed(tags, 12)}"
