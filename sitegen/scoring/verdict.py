@@ -194,12 +194,10 @@ class Judge:
         if self.rare:
             gaps = np.subtract(*by_case(cascade, "accuracy", self.rare[1], 1))
             yield "rare outcome", Goal.of(gaps, -self._switch.max_recall_drop).clearly_met
-        # What would withhold one kind's go-ahead must not be lost among the other kinds' cases.
-        for kind in pairing.grid.kinds_of(self._switch.by) if self._switch.by else ():
-            if 0 < len(rows := self.shared[np.isin(self.shared, kind.cases)]) < len(self.shared):
-                yield "weak in a kind", ~goals(cascade, self._switch, rows).doubtful_kind
+        yield "weak in a kind", self._sound_within_kinds(self.shared)
         if len(self.shared) < len(self.labelled):
-            yield "missing answers", goals(cascade, self._switch, self.labelled).clearly_met
+            holds = goals(cascade, self._switch, self.labelled).clearly_met
+            yield "missing answers", holds & self._sound_within_kinds(self.labelled)
         # An outage of the incumbent is no mistake of its, so it must not lower the bar.
         if pairing.incumbent.failed[self.shared].any():
             holds = np.zeros(cascade.size, dtype=bool)
@@ -208,6 +206,15 @@ class Judge:
                 fairer = Cascade(Pairing(pairing.grid, pairing.candidate, answering), cascade.cases)
                 holds = goals(fairer, self._switch, rows).clearly_met
             yield "incumbent errors", holds
+
+    def _sound_within_kinds(self, rows: Ints) -> Mask:
+        """What would withhold one kind's go-ahead must not be lost among the other kinds' cases."""
+        cascade, by = self._cascade, self._switch.by
+        sound = np.ones(cascade.size, dtype=bool)
+        for kind in cascade.pairing.grid.kinds_of(by) if by else ():
+            if 0 < len(inside := rows[np.isin(rows, kind.cases)]) < len(rows):
+                sound &= ~goals(cascade, self._switch, inside).doubtful_kind
+        return sound
 
     def _doubt(self, step: int) -> Doubt | None:
         cascade, pairing = self._cascade, self._cascade.pairing

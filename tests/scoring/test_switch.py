@@ -189,6 +189,9 @@ def test_a_label_lost_within_one_kind_withholds_the_go_ahead_for_all():
     assert decided([*groups, (3, "uuu", None, "south")], by="farm") == GO
     lost = [*groups, (3, "ufu", None, "south")]
     assert decided(lost, by="farm") == ("not shown", "weak in a kind")
+    for lacking in ("u.u", "uf."):
+        hidden = [*groups, (3, lacking, None, "south")]
+        assert decided(hidden, by="farm") == ("not shown", "missing answers")
 
 
 def test_each_kind_gets_its_own_verdict_and_band():
