@@ -24,6 +24,8 @@ class Label:
     date: str | None = None
     comment: str | None = None
     sought: Sought | None = None
+    # For a label that was typed, not sought by the site: whether chance picked its case.
+    sample: Literal["random"] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from sitegen.errors import Problem
 from sitegen.redaction import public_name
 from sitegen.study.draw import Draw, worked_draw
 from sitegen.study.labels import Label, Review, reviews_of
-from sitegen.study.settings import Evaluator, Question, Settings
+from sitegen.study.settings import Evaluator, Question, Sampling, Settings
 from sitegen.study.size_limits import MAX_PASSES
 
 Evidence = str | dict[str, Any] | None
@@ -33,6 +33,10 @@ class Case:
     evidence: Evidence = None
     tags: dict[str, str] = field(default_factory=dict)
     note: str | None = None
+    # Cases that belong together, such as one diff judged on three criteria, share a group.
+    group: str | None = None
+    # How it came to have its label in the corpus, if not as the study's `sample` says.
+    label_sample: Sampling | None = None
     line: Annotated[int | None, Unsaved] = field(default=None, compare=False)
     # Whether labellers have given it a label other than the corpus's, which is then `replaced`.
     relabelled: Annotated[bool, Unsaved] = False

@@ -15,12 +15,12 @@ from sitegen.redaction import public_name, redact, redact_error, redact_output
 from sitegen.study.conversation import is_message
 from sitegen.study.model import Answer, Case, Evidence, Lock, input_hasher
 from sitegen.study.options import Options
-from sitegen.study.settings import Question
+from sitegen.study.settings import Question, Sampling
 from sitegen.study.size_limits import MAX_DEPTH, MAX_EVIDENCE_BYTES, MAX_ID_LENGTH
 from sitegen.tables.cells import BadValue, as_text, fold, is_no_error, is_unknown, number
 from sitegen.tables.read import Row, Table
 
-CASE_FIELDS = ("id", "expected", "evidence", "tags", "note")
+CASE_FIELDS = ("id", "expected", "evidence", "tags", "note", "group", "label_sample")
 WHOLE_FIELDS = ("pass", "input_tokens", "cached_tokens", "output_tokens")
 DECIMAL_FIELDS = ("confidence", "probability", "score", "model_ms", "wall_ms", "cost_usd")
 TEXT_FIELDS = ("error", "rationale", "model", "raw", "input_sha256")
@@ -137,6 +137,13 @@ def _evidence(value: Any) -> Evidence:
     return dict(from_json(saved)) if isinstance(value, dict) else as_text(value) or None
 
 
+def _sampling(text: str) -> Sampling | None:
+    known: dict[str, Sampling | None] = {"": None, "random": "random", "chosen": "chosen"}
+    if (word := text.strip().lower()) not in known:
+        raise BadValue(f"label_sample is {quote(text)}", "write random or chosen, or nothing")
+    return known[word]
+
+
 class CaseParser:
     def __init__(self, question: Question, table: Table, lock: Lock | None = None) -> None:
         self._frozen, self._hash_of = lock.cases if lock else {}, input_hasher(question)
@@ -160,6 +167,8 @@ class CaseParser:
             evidence=_evidence(self._unpacked(id_, row.get("evidence"))),
             tags={name: value for name, value in sorted(tags.items()) if value},
             note=as_text(row.get("note")) or None,
+            group=as_text(row.get("group")).strip() or None,
+            label_sample=_sampling(as_text(row.get("label_sample"))),
             line=line,
         )
 

@@ -14,6 +14,8 @@ FORMAT = 1
 Name = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
 Price = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+# How labelled cases were picked from real work: by chance, or by someone.
+Sampling = Literal["random", "chosen"]
 WEB_ADDRESS = r"^https?://[^\s/?#]+(/[^\s?#]*)?$"
 WebAddress = Annotated[str, Field(pattern=WEB_ADDRESS)]
 # It is published inside a command, so it can hold no password and nothing that a shell acts on.
@@ -197,6 +199,8 @@ class Settings(Section):
     # The gap in accuracy under which the author reads a result as noise. It decides nothing.
     noise_gap: Fraction | None = None
     generator_url: GeneratorAddress | None = None
+    sample: Sampling = "chosen"
+    publish: Literal["everything", "figures"] = "everything"
     question: Question
     evaluators: Annotated[list[Evaluator], Field(max_length=MAX_EVALUATORS)] = Field(
         default_factory=list
