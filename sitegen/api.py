@@ -17,7 +17,7 @@ from sitegen.study.memory import collector_paused
 if TYPE_CHECKING:
     from sitegen.output.build import Site
     from sitegen.report.model import Report
-    from sitegen.scoring.gate import Gate
+    from sitegen.scoring.switch.gate import Gate
     from sitegen.study.memo import Memo
     from sitegen.study.model import Study
     from sitegen.study.suite import Suite
@@ -162,8 +162,8 @@ def gate(
 ) -> Gate:
     """`max_drop` and `min_accuracy` are fractions."""
     from sitegen.audit.versions import unpinned
-    from sitegen.scoring.gate import run_gate
     from sitegen.scoring.grid import Grid
+    from sitegen.scoring.switch.gate import run_gate
 
     if study.lock is None:
         raise SitegenError("The gate needs a frozen corpus. Run `sitegen freeze` first.")

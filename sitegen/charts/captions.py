@@ -8,8 +8,8 @@ from sitegen.report.formats import plural
 from sitegen.report.model import Report
 from sitegen.report.small_print import joined
 from sitegen.report.switch import brief
-from sitegen.scoring.evaluator import Score
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.evaluator.accuracy import Score
+from sitegen.scoring.switch.score import SwitchScore
 
 # By evaluator, why a chart leaves it out.
 Reasons = Mapping[str, str]

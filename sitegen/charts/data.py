@@ -9,10 +9,10 @@ from sitegen.charts.frame import Words
 from sitegen.charts.picture import Chart, Rows
 from sitegen.report import bands, formats
 from sitegen.report.model import Report
-from sitegen.scoring.certainty import STEPS
-from sitegen.scoring.evaluator import Score
-from sitegen.scoring.histogram import wait_histogram
-from sitegen.scoring.usage import NEGLIGIBLE
+from sitegen.scoring.evaluator.accuracy import Score
+from sitegen.scoring.evaluator.histogram import wait_histogram
+from sitegen.scoring.evaluator.usage import NEGLIGIBLE
+from sitegen.scoring.switch.certainty import STEPS
 from sitegen.study.slugs import slug
 
 _LABEL_CHARACTERS = 22

@@ -8,7 +8,7 @@ from sitegen.errors import SitegenError, quote
 from sitegen.report import formats
 from sitegen.report.gate import changed_cases, headline, paragraphs
 from sitegen.report.scoreboard import markdown_table
-from sitegen.scoring.gate import Gate
+from sitegen.scoring.switch.gate import Gate
 from sitegen.study.model import Study
 
 

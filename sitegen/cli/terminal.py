@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sitegen.report import caveats, formats, look_first, scoreboard, shortcuts, verdicts
 from sitegen.report import switch as switch_words
 from sitegen.report.model import Report
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.score import SwitchScore
 
 _WIDTH = 100
 _LISTED_GROUPS = 10

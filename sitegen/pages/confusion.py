@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sitegen.report.model import Report
 from sitegen.report.names import NO_ANSWER
-from sitegen.scoring.evaluator import Confusion, Score
+from sitegen.scoring.evaluator.accuracy import Confusion, Score
 from sitegen.scoring.stats import Share
 
 # A larger matrix cannot be read, so its commonest confusions are listed instead.

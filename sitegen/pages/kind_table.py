@@ -7,7 +7,7 @@ from sitegen.report.model import Report
 from sitegen.report.names import humanise
 from sitegen.report.verdicts import Verdict
 from sitegen.scoring.selections import Name
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.score import SwitchScore
 
 
 @dataclass(frozen=True)

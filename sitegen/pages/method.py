@@ -9,7 +9,7 @@ from sitegen.pages.context import Context
 from sitegen.pages.page import Page
 from sitegen.report import caveats, formats, look_first, shortcuts, verdicts
 from sitegen.report.model import Note, Report
-from sitegen.scoring.labellers import Agreement, Closeness
+from sitegen.scoring.labels.labellers import Agreement, Closeness
 from sitegen.study.model import Case, Study
 
 _LISTED = 20

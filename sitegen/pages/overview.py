@@ -14,7 +14,7 @@ from sitegen.report.axis import Axis
 from sitegen.report.model import Note, Report
 from sitegen.report.scoreboard import Cell
 from sitegen.report.verdicts import Verdict
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 
 _LONG_TITLE = 44
 

@@ -12,7 +12,7 @@ from sitegen.pages.review import ids_name_labels, review_script
 from sitegen.report import bands, formats
 from sitegen.report.labels import SOUGHT
 from sitegen.report.model import Report
-from sitegen.scoring.queue import UNSURE_BELOW
+from sitegen.scoring.labels.queue import UNSURE_BELOW
 from sitegen.study.labels import Sought
 
 _OWED_SHOWN = 10

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
-from sitegen.scoring.evaluator import Score, Slice
+from sitegen.scoring.evaluator.accuracy import Score, Slice
 
 _LISTED_TAGS = 12
 

@@ -13,13 +13,13 @@ from sitegen.report import bands, caveats, scoreboard, switch, verdicts
 from sitegen.report.model import Report
 from sitegen.report.scoreboard import Cell
 from sitegen.report.verdicts import Verdict
-from sitegen.scoring.cascade import Rule
-from sitegen.scoring.evaluator import Score
-from sitegen.scoring.holdout import SPLITS, Trial
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.pairs import Pair
-from sitegen.scoring.switch import SwitchScore
-from sitegen.scoring.switch_selections import listed_rules
-from sitegen.scoring.verdict import MUST_HOLD
+from sitegen.scoring.switch.cascade import Rule
+from sitegen.scoring.switch.holdout import SPLITS, Trial
+from sitegen.scoring.switch.score import SwitchScore
+from sitegen.scoring.switch.selections import listed_rules
+from sitegen.scoring.switch.verdict import MUST_HOLD
 from sitegen.study.settings import Switch
 
 

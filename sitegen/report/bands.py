@@ -2,8 +2,8 @@
 
 from sitegen.report.formats import as_saved
 from sitegen.report.model import Report
-from sitegen.scoring.cascade import Rule
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.cascade import Rule
+from sitegen.scoring.switch.score import SwitchScore
 
 # By what the candidate saved: the heading of a column, or of a chart's axis, that shows `label`.
 HEADINGS = {

@@ -2,8 +2,8 @@
 
 from sitegen.report.formats import percent, points
 from sitegen.report.model import Report
-from sitegen.scoring.evaluator import Score
-from sitegen.scoring.probabilities import Calibration, Probabilities
+from sitegen.scoring.evaluator.accuracy import Score
+from sitegen.scoring.evaluator.probabilities import Calibration, Probabilities
 
 # An answer given fewer times than this is too rare to speak for a lean of its own.
 _FEWEST_ANSWERS = 10

@@ -8,10 +8,10 @@ from sitegen.errors import quote
 from sitegen.report import formats
 from sitegen.report.formats import percent, plural
 from sitegen.report.names import NO_ANSWER, Names
-from sitegen.scoring.certainty import certainty
-from sitegen.scoring.gate import Fall, Gate
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Mask
+from sitegen.scoring.switch.certainty import certainty
+from sitegen.scoring.switch.gate import Fall, Gate
 from sitegen.study.model import Study
 
 LISTED_CASES = 50

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sitegen.report import switch
 from sitegen.report.formats import clip, listed, plural
 from sitegen.report.model import Note, Report
-from sitegen.scoring.relabelling import Original
+from sitegen.scoring.labels.relabelling import Original
 from sitegen.study.labels import Sought
 
 SOUGHT: dict[Sought, str] = {

@@ -5,7 +5,7 @@ from statistics import fmean
 from sitegen.report import calibration, verdicts
 from sitegen.report.formats import out_of, plural
 from sitegen.report.model import Note, Report
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.stats import Share
 
 _FEWEST_CASES = 3

@@ -16,7 +16,7 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.kinds import Kinds, answer_kinds
 from sitegen.scoring.run import Run
 from sitegen.scoring.selections import Name, Selection, of_figures, of_findings
-from sitegen.scoring.switch_selections import of_switch
+from sitegen.scoring.switch.selections import of_switch
 from sitegen.study.model import Study
 from sitegen.study.settings import Question
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sitegen.report import formats
 from sitegen.report.model import Report
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.stats import Share
 
 

@@ -4,9 +4,9 @@ from sitegen.report import formats
 from sitegen.report.bands import kept_answers
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
-from sitegen.scoring.cascade import Rule
 from sitegen.scoring.selections import Selection
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.cascade import Rule
+from sitegen.scoring.switch.score import SwitchScore
 
 _FIGURES = {
     "kept": "Kept",

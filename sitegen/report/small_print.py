@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sitegen.report import formats, verdicts
 from sitegen.report.formats import plural
 from sitegen.report.model import Report
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 
 _MOST_NAMED = 12
 

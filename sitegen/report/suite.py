@@ -8,7 +8,7 @@ from sitegen.report import formats, switch
 from sitegen.report.model import Report
 from sitegen.report.summary import summary
 from sitegen.report.verdicts import AT_CHANCE, Verdict, overall
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.score import SwitchScore
 from sitegen.study.settings import FORMAT
 from sitegen.study.suite import Suite
 

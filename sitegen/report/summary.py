@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sitegen.audit.findings import Findings
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.figures import Figures
 from sitegen.scoring.stats import Share
 from sitegen.study.settings import FORMAT

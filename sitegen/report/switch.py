@@ -5,10 +5,10 @@ from sitegen.report.formats import listed, percent, plural, points, times
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
 from sitegen.report.verdicts import Verdict, runners
-from sitegen.scoring.goals import DEFAULT_MARGIN, Gap
 from sitegen.scoring.stats import ROUNDING
-from sitegen.scoring.switch import SwitchScore
-from sitegen.scoring.verdict import FEWEST_LABELS_OF_KIND
+from sitegen.scoring.switch.goals import DEFAULT_MARGIN, Gap
+from sitegen.scoring.switch.score import SwitchScore
+from sitegen.scoring.switch.verdict import FEWEST_LABELS_OF_KIND
 from sitegen.study.settings import Switch
 
 NOT_JUDGED = "Not judged."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sitegen.report import formats
 from sitegen.report.formats import percent, plural, points
 from sitegen.report.model import Report
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.pairs import Pair
 
 AT_CHANCE = "No evaluator here is clearly better than guessing."

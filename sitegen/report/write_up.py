@@ -7,7 +7,7 @@ from sitegen.report.formats import markdown_text, percent
 from sitegen.report.model import Report
 from sitegen.report.scoreboard import markdown_table
 from sitegen.report.source import Source, how_to_get_generator, task
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.stats import Share
 
 _NAME_CHARACTERS = 24

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.scoring.evaluator import Score, score_run
+from sitegen.scoring.evaluator.accuracy import Score, score_run
+from sitegen.scoring.evaluator.usage import ratio, shared_clock
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.labellers import Labellers, compare_labellers
+from sitegen.scoring.labels.labellers import Labellers, compare_labellers
+from sitegen.scoring.labels.queue import Queue, review_queue
+from sitegen.scoring.labels.relabelling import Relabelling, relabelling
 from sitegen.scoring.pairs import SecondLook, Standing, second_look, standing
-from sitegen.scoring.queue import Queue, review_queue
-from sitegen.scoring.relabelling import Relabelling, relabelling
 from sitegen.scoring.stats import Share
-from sitegen.scoring.switch import SwitchScore, score_switch
-from sitegen.scoring.usage import ratio, shared_clock
+from sitegen.scoring.switch.score import SwitchScore, score_switch
 from sitegen.study.model import Study
 
 

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.figures import Figures
-from sitegen.scoring.relabelling import Relabelling
+from sitegen.scoring.labels.relabelling import Relabelling
 from sitegen.scoring.stats import Mask
 from sitegen.study.slugs import slug
 

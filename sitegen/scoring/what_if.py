@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from sitegen.scoring.certainty import STEPS
-from sitegen.scoring.evaluator import Score
+from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.figures import Figures
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Floats, Ints, Mask
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.certainty import STEPS
+from sitegen.scoring.switch.score import SwitchScore
 
 # As many as a Score can have levels. Beyond that, the rarest outcomes are pooled.
 MOST_GROUPS = 10

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
-from sitegen.scoring.labellers import compare_labellers
+from sitegen.scoring.labels.labellers import compare_labellers
 from sitegen.study.labels import Label
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.settings import Settings

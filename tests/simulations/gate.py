@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.scoring.gate import run_gate
+from sitegen.scoring.switch.gate import run_gate
 from tests.simulations.graders import answers_of, cases_of, grid_of
 
 

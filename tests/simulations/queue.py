@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.queue import review_queue
-from sitegen.scoring.switch import score_switch
+from sitegen.scoring.labels.queue import review_queue
+from sitegen.scoring.switch.score import score_switch
 from sitegen.study.labels import Label
 from sitegen.study.model import Study
 from sitegen.study.settings import Settings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.scoring.switch import score_switch
+from sitegen.scoring.switch.score import score_switch
 from sitegen.study.model import Case
 from tests.simulations.graders import answers_of, cases_of, grid_of
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.harms import good_answers
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Floats, Mask, Share, auc, kappa, mean
+from sitegen.scoring.switch.harms import good_answers
 
 _LISTED = 6
 

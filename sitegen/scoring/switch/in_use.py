@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.pairing import Pairing
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Floats, Share
-from sitegen.scoring.switch import judge_switch
+from sitegen.scoring.switch.pairing import Pairing
+from sitegen.scoring.switch.score import judge_switch
 from sitegen.study.settings import Switch
 
 

@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from sitegen.scoring.certainty import certainty
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.stats import Floats, Mask
-from sitegen.scoring.switch import SwitchScore
+from sitegen.scoring.switch.certainty import certainty
+from sitegen.scoring.switch.score import SwitchScore
 from sitegen.study.draw import UNBROKEN, draw_position
 from sitegen.study.labels import Sought
 

@@ -5,15 +5,15 @@ from typing import get_args
 
 import numpy as np
 
-from sitegen.scoring.cascade import Cascade, Rule
-from sitegen.scoring.certainty import Signal
-from sitegen.scoring.goals import DEFAULT_MARGIN, Gap
+from sitegen.scoring.evaluator.usage import ratio
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.holdout import Trial
-from sitegen.scoring.pairing import Pairing, Spend
 from sitegen.scoring.stats import Mask, Share
-from sitegen.scoring.usage import ratio
-from sitegen.scoring.verdict import Basis, Doubt, Judge, Reason, Verdict
+from sitegen.scoring.switch.cascade import Cascade, Rule
+from sitegen.scoring.switch.certainty import Signal
+from sitegen.scoring.switch.goals import DEFAULT_MARGIN, Gap
+from sitegen.scoring.switch.holdout import Trial
+from sitegen.scoring.switch.pairing import Pairing, Spend
+from sitegen.scoring.switch.verdict import Basis, Doubt, Judge, Reason, Verdict
 from sitegen.study.settings import Switch
 
 _MOST_OUTCOME_RULES = 12

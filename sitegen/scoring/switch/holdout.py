@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.scoring.cascade import Cascade
-from sitegen.scoring.goals import Goal, accuracy_by_case
-from sitegen.scoring.pairing import Spend
 from sitegen.scoring.stats import ROUNDING, Floats, Interval, Ints, Mask, Share
+from sitegen.scoring.switch.cascade import Cascade
+from sitegen.scoring.switch.goals import Goal, accuracy_by_case
+from sitegen.scoring.switch.pairing import Spend
 from sitegen.study.settings import Switch
 
 SPLITS = 200

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sitegen.scoring.evaluator.usage import NEGLIGIBLE
 from sitegen.scoring.stats import Floats
-from sitegen.scoring.usage import NEGLIGIBLE
 
 _BARS = 24
 

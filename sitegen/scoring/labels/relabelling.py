@@ -7,7 +7,7 @@ import numpy as np
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.pairs import Standing, standing
 from sitegen.scoring.stats import Mask, Share
-from sitegen.scoring.switch import SwitchScore, score_switch
+from sitegen.scoring.switch.score import SwitchScore, score_switch
 from sitegen.study.model import Study
 
 

@@ -9,9 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from sitegen.scoring import holdout
-from sitegen.scoring.cascade import Cascade
-from sitegen.scoring.goals import (
+from sitegen.scoring.stats import Ints, Mask
+from sitegen.scoring.switch import holdout
+from sitegen.scoring.switch.cascade import Cascade
+from sitegen.scoring.switch.goals import (
     DEFAULT_MARGIN,
     Goal,
     Goals,
@@ -20,8 +21,7 @@ from sitegen.scoring.goals import (
     goals,
     rare_outcome,
 )
-from sitegen.scoring.pairing import Pairing, Spend
-from sitegen.scoring.stats import Ints, Mask
+from sitegen.scoring.switch.pairing import Pairing, Spend
 from sitegen.study.settings import Switch
 
 Verdict = Literal["shown", "not shown", "worse", "not worth it"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sitegen.scoring.cascade import Rule
 from sitegen.scoring.selections import Selection
-from sitegen.scoring.switch import SwitchScore, outcome_cascades
+from sitegen.scoring.switch.cascade import Rule
+from sitegen.scoring.switch.score import SwitchScore, outcome_cascades
 from sitegen.study.slugs import slug
 
 # Positions in the sweep, which are hundredths of its scale.

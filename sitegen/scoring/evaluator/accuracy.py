@@ -5,12 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.scoring import stats
+from sitegen.scoring.evaluator.probabilities import (
+    Levels,
+    Noul,
+    Probabilities,
+    levels,
+    noul,
+    probabilities,
+)
+from sitegen.scoring.evaluator.usage import Usage, usage
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.prevalence import Prevalence, RarePositives, precision_if_rare, prevalence
-from sitegen.scoring.probabilities import Levels, Noul, Probabilities, levels, noul, probabilities
 from sitegen.scoring.run import NONE, Run
 from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share
-from sitegen.scoring.usage import Usage, usage
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.scoring.pairing import Fact, Pairing, Spend
+from sitegen.scoring.evaluator.usage import ratio
 from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share
-from sitegen.scoring.usage import ratio
+from sitegen.scoring.switch.pairing import Fact, Pairing, Spend
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.scoring.certainty import certainty
+from sitegen.scoring.evaluator.usage import NEGLIGIBLE, dearer_first_pass, shared_clock
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Floats, Mask
-from sitegen.scoring.usage import NEGLIGIBLE, dearer_first_pass, shared_clock
+from sitegen.scoring.switch.certainty import certainty
 
 
 @dataclass(frozen=True)

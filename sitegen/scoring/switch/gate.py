@@ -12,11 +12,11 @@ import numpy as np
 
 from sitegen.scoring import stats
 from sitegen.scoring.grid import CaseKind, Grid
-from sitegen.scoring.harms import Figure, good_answers, guarded
-from sitegen.scoring.in_use import in_use
 from sitegen.scoring.pairs import Pair, compare
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import ROUNDING, Ints, Mask, Share
+from sitegen.scoring.switch.harms import Figure, good_answers, guarded
+from sitegen.scoring.switch.in_use import in_use
 
 # The chance of failing an unchanged grader on any of the tests, shared equally among them.
 FALSE_FAILURES = 0.03

@@ -12,10 +12,10 @@ from typing import Any, Self
 import numpy as np
 
 from sitegen.scoring import stats
-from sitegen.scoring.cascade import Cascade
 from sitegen.scoring.grid import CaseKind, Grid
-from sitegen.scoring.harms import Figure, good_answers, guarded
 from sitegen.scoring.stats import ROUNDING, Floats, Interval, Ints, Mask
+from sitegen.scoring.switch.cascade import Cascade
+from sitegen.scoring.switch.harms import Figure, good_answers, guarded
 from sitegen.study.settings import Switch
 from sitegen.study.size_limits import MAX_CASES
 

@@ -1,0 +1,1 @@
+"""Which cases to label next, and what people's labels come to."""

@@ -1,0 +1,1 @@
+"""Whether one grader can replace another, and whether a new version has fallen behind."""
