@@ -11,13 +11,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.errors import Problem, StudyError
+from sitegen.gating import gate as gate
 from sitegen.study.memory import collector_paused
 
 if TYPE_CHECKING:
     from sitegen.output.build import Site
     from sitegen.report.model import Report
-    from sitegen.scoring.switch.gate import Gate
     from sitegen.study.memo import Memo
     from sitegen.study.model import Study
     from sitegen.study.suite import Suite
@@ -154,28 +154,3 @@ def freeze(folder: Folder) -> str | dict[str, str]:
         studies = suite.each(freezable)
         return {name: frozen(study, suite.folder / name) for name, study in studies.items()}
     return frozen(freezable(Path(folder)), Path(folder))
-
-
-@collector_paused()
-def gate(
-    study: Study, candidate: str, baseline: str, max_drop: float, min_accuracy: float | None
-) -> Gate:
-    """`max_drop` and `min_accuracy` are fractions."""
-    from sitegen.audit.versions import unpinned
-    from sitegen.scoring.grid import Grid
-    from sitegen.scoring.switch.gate import run_gate
-
-    if study.lock is None:
-        raise SitegenError("The gate needs a frozen corpus. Run `sitegen freeze` first.")
-    grid = Grid(study, every_label=True)
-    for id_ in (candidate, baseline):
-        if id_ not in grid.runs:
-            recorded = ", ".join(map(quote, grid.runs)) or "none"
-            raise SitegenError(f"{quote(id_)} has no answers. Recorded evaluators: {recorded}.")
-    if not grid.labelled.any():
-        raise SitegenError("The gate needs labelled cases. Add some with `sitegen label`.")
-    if not (grid.labelled & grid.runs[candidate].covers & grid.runs[baseline].covers).any():
-        both = f"{quote(candidate)} and {quote(baseline)}"
-        raise SitegenError(f"{both} have no labelled case in common. Ask both the same cases.")
-    loose = [each.message for each in unpinned(study) if each.evaluator in (candidate, baseline)]
-    return run_gate(grid, grid.runs[candidate], grid.runs[baseline], max_drop, min_accuracy, loose)

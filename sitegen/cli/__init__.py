@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from sitegen.cli import importing, labelling, publishing, recording
+from sitegen.cli import gating, importing, labelling, publishing, recording
 from sitegen.cli.escapes import plain_output
 from sitegen.errors import SitegenError
 
@@ -62,6 +62,6 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-for _module in (publishing, importing, labelling, recording):
+for _module in (publishing, gating, importing, labelling, recording):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -1,14 +1,13 @@
 """The commands that check, score and publish a study or a suite."""
 
-import re
 import shlex
 from pathlib import Path
 
 import click
 
 from sitegen import api
-from sitegen.cli.shared import FOLDER, progress, study_argument
-from sitegen.errors import StudyError, quote
+from sitegen.cli.shared import FOLDER, mention_unlisted, progress, study_argument
+from sitegen.errors import StudyError
 from sitegen.study.memory import last_work
 
 _PAGES_LIMIT = 10**9
@@ -20,12 +19,6 @@ def _labelled_links(_: object, __: object, values: tuple[str, ...]) -> dict[str,
     if not all(label and address for label, _, address in pairs):
         raise click.BadParameter("write it as LABEL=ADDRESS")
     return {label: address for label, _, address in pairs}
-
-
-def _mention_unlisted(folder: Path) -> None:
-    if (suite := api.suite_at(folder)) and suite.unlisted:
-        names = ", ".join(map(quote, suite.unlisted))
-        click.echo(f"Left out {names}: not under studies in {folder / 'suite.toml'}.", err=True)
 
 
 @click.command()
@@ -49,7 +42,7 @@ def build(study: Path, out: Path, base_url: str | None, links: dict[str, str]) -
     from sitegen.cli.terminal import paragraph
     from sitegen.report.formats import file_size
 
-    _mention_unlisted(study)
+    mention_unlisted(study)
     click.echo(paragraph(site.verdict))
     click.echo(f"Built {out / 'index.html'}: {site.files:,} files, {file_size(site.size)}.")
     for sheet in site.kept:
@@ -70,7 +63,7 @@ def check(study: Path) -> None:
     from sitegen.cli import terminal
     from sitegen.report import verdicts
 
-    _mention_unlisted(study)
+    mention_unlisted(study)
     with progress("Checking"):
         result = api.check(study)
     for advice in result.advice[:_SHOWN_ADVICE]:
@@ -103,7 +96,7 @@ def score(study: Path, as_json: bool) -> None:
     from sitegen.report import summary
     from sitegen.report.suite import headline
 
-    _mention_unlisted(study)
+    mention_unlisted(study)
     with progress("Scoring"):
         if as_json:
             text = summary.as_json(api.score(study)).rstrip()
@@ -120,77 +113,10 @@ def score(study: Path, as_json: bool) -> None:
 @study_argument
 def freeze(study: Path) -> None:
     """Lock the question and cases, so that a later edit is noticed."""
-    _mention_unlisted(study)
+    mention_unlisted(study)
     frozen = api.freeze(study)
     for name, corpus in ({"": frozen} if isinstance(frozen, str) else frozen).items():
         click.echo(f"Froze {study / name}. Corpus SHA-256: {corpus}")
-
-
-def _accuracy(_: object, __: object, text: str | None) -> float | None:
-    if text is None:
-        return None
-    number = re.fullmatch(r"(\d*\.?\d+) ?(%?)", text.strip())
-    if not number or (value := float(number[1])) > 100:
-        raise click.BadParameter("give a percentage such as 90, or a fraction such as 0.9")
-    return value / 100 if value > 1 or number[2] else value
-
-
-def _points(_: object, __: object, value: float) -> float:
-    if not 0 <= value <= 100:
-        raise click.BadParameter("give percentage points, from 0 to 100")
-    return value / 100
-
-
-@click.command()
-@study_argument
-@click.option("--candidate", metavar="ID", required=True, help="The new evaluator or version.")
-@click.option(
-    "--baseline", "--incumbent", metavar="ID", required=True, help="The evaluator in use."
-)
-@click.option(
-    "--max-drop",
-    metavar="POINTS",
-    default=2.0,
-    show_default=True,
-    callback=_points,
-    help="How far accuracy may fall, in percentage points.",
-)
-@click.option(
-    "--min-accuracy",
-    metavar="PERCENT",
-    callback=_accuracy,
-    help="The least accuracy allowed, such as 90 or 0.9.",
-)
-@click.option("--markdown", is_flag=True, help="Print Markdown, for a CI summary.")
-@last_work()
-def gate(
-    study: Path,
-    candidate: str,
-    baseline: str,
-    max_drop: float,
-    min_accuracy: float | None,
-    markdown: bool,
-) -> None:
-    """Fail if a new version is worse than the one in use.
-
-    Exits with 1 if accuracy or the positives caught have fallen, if a model's version is not
-    pinned, or if there are too few passes to tell.
-    """
-    from sitegen.cli.gate_report import gate_report, suite_gate
-
-    if candidate == baseline:
-        raise click.UsageError("--candidate and --baseline name the same evaluator.")
-    _mention_unlisted(study)
-    with progress("Comparing"):
-        terms = candidate, baseline, max_drop, min_accuracy
-        if suite := api.suite_at(study):
-            passed, text = suite_gate(suite.each(api.load), *terms, markdown=markdown)
-        else:
-            result = api.gate(loaded := api.load(study), *terms)
-            passed, text = result.passed, gate_report(loaded, result, markdown=markdown)
-    click.echo(text)
-    if not passed:
-        raise click.exceptions.Exit(1)
 
 
 @click.command()
@@ -233,4 +159,4 @@ def init(folder: Path, example: str) -> None:
     click.echo(f"Wrote a study to {folder}. Next: sitegen serve {shlex.quote(str(folder))}")
 
 
-COMMANDS: list[click.Command] = [build, check, score, freeze, gate, serve, init]
+COMMANDS: list[click.Command] = [build, check, score, freeze, serve, init]

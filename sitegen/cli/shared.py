@@ -7,11 +7,19 @@ from pathlib import Path
 
 import click
 
+from sitegen import api
 from sitegen.cli.escapes import plain_output, printable, unfiltered
+from sitegen.errors import quote
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 study_argument = click.argument("study", type=FOLDER, default="data")
+
+
+def mention_unlisted(folder: Path) -> None:
+    if (suite := api.suite_at(folder)) and suite.unlisted:
+        names = ", ".join(map(quote, suite.unlisted))
+        click.echo(f"Left out {names}: not under studies in {folder / 'suite.toml'}.", err=True)
 
 
 @contextmanager
