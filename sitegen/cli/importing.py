@@ -125,6 +125,12 @@ def _parameters(source: str) -> list[click.Parameter]:
         _one("--candidate", "ID", "The new evaluator. Adds a verdict on switching to it."),
         _one("--incumbent", "ID", "The evaluator that it would replace."),
         _one("--by", "TAG", "Gives each value of this tag its own verdict on switching."),
+        click.Option(
+            ["--sample"],
+            type=click.Choice(["random", "chosen"], case_sensitive=False),
+            help="random, if chance picked the labelled cases from real work. The default, "
+            "chosen, earns no go-ahead alone.",
+        ),
         _one("--title", "TEXT", "The site's title."),
         _one("--instructions", "TEXT", "What the evaluators were asked."),
         click.Option(["--add"], is_flag=True, help="Adds the results to STUDY, which exists."),

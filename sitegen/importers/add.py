@@ -17,6 +17,7 @@ from sitegen.importers.evaluators import switch_settings
 from sitegen.importers.request import Request, Stop
 from sitegen.study import labels_file, lock, settings_file
 from sitegen.study.files import append_lines, can_append, file_lock
+from sitegen.study.labels import Label
 from sitegen.study.load import inside, read_study
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.slugs import slug
@@ -62,9 +63,8 @@ def _write(folder: Path, files: _Files) -> None:
 def _joined(old: Study, folder: Path, files: _Files, read: Reader, request: Request) -> Imported:
     """The whole study. Fills `files` in an order in which a second run can finish a killed one."""
     new, notes, _, plan = assemble(read, request, old)
-    cases, given = _new_cases(old, new), set(old.labels)
+    cases, labels = _sampled(old, new)
     answers, completed = _new_answers(old, new, folder)
-    labels = [label for label in new.labels if label not in given]
     added = study_files(replace(new, answers=answers, labels=labels))
     kept = {_slot(answer): answer for answer in (*old.answers, *answers, *completed.values())}
     whole = replace(old, cases=old.cases + cases, labels=old.labels + labels)
@@ -99,6 +99,22 @@ def _extended(folder: Path, name: str, more: bytes, completed: dict[bytes, Answe
     saved = path.read_bytes().splitlines(keepends=True) if path.exists() else []
     lines = (answer_line(completed[line]) if line in completed else line for line in saved)
     return b"".join(line.removesuffix(b"\n") + b"\n" for line in lines) + more
+
+
+def _sampled(old: Study, new: Study) -> tuple[list[Case], list[Label]]:
+    """The new cases and labels, marked wherever the study's `sample` does not speak for them."""
+    sample, known = new.settings.sample, {case.id for case in old.cases}
+    other = sample if sample != old.settings.sample else None
+    cases = [
+        replace(case, label_sample=other) if case.expected or case.id in new.reviews else case
+        for case in _new_cases(old, new)
+    ]
+    given = {replace(label, sample=None) for label in old.labels}
+    return cases, [
+        replace(label, sample="random") if sample == "random" and label.case in known else label
+        for label in new.labels
+        if label not in given
+    ]
 
 
 def _new_cases(old: Study, new: Study) -> list[Case]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sitegen.audit.blocking import blocking_problems
 from sitegen.errors import Problem, SitegenError, StudyError
-from sitegen.importers import suggest, unread
+from sitegen.importers import report, suggest, unread
 from sitegen.importers.answers import read_answers
 from sitegen.importers.columns import Plan
 from sitegen.importers.entries import Entries, as_tables
@@ -108,6 +108,7 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
     words = source.title if " " in source.title else re.sub(r"[_-]+", " ", source.title).strip()
     title = (request.title or words[:1].upper() + words[1:] or "Results")[:200]
     settings = source.settings | {"title": title, "evaluators": evaluators}
+    settings["sample"] = request.sample or "chosen"
     settings["question"] = question or infer_question(entries)
     study = _corpus(entries, _validated(settings))
     study.answers = read_answers(entries, study)
@@ -121,7 +122,7 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
             raise suggest.unreadable(fault, plan)
         settings["switch"] = switch_settings(study, request)
     study = replace(study, settings=_validated(settings))
-    notes = dict.fromkeys([*source.notes, *unread.unused(plan)])
+    notes = dict.fromkeys([*source.notes, *report.sampling(study), *unread.unused(plan)])
     return Imported(study, list(notes), [] if question else audit(study), plan)
 
 
@@ -144,6 +145,7 @@ def _corpus(entries: Entries, settings: Settings) -> Study:
             "evidence": as_evidence(shown) if "evidence" in shown else shown or None,
             "tags": {k: v for k, v in facts["tag"].items() if k not in entries.varying_tags},
             "note": facts["note"].get(""),
+            "group": facts["group"].get(""),
         }
 
     for table in as_tables(entries.cases.values()):

@@ -23,7 +23,7 @@ from sitegen.tables.dotted import Loaded
 from sitegen.tables.layouts import nested_rows
 from sitegen.tables.read import Row, Table, read_table
 
-CASE_FIELDS = ("expected", "labeller", "evidence", "tags", "note")
+CASE_FIELDS = ("expected", "labeller", "evidence", "tags", "note", "group")
 SECONDS = {"model_s": "model_ms", "wall_s": "wall_ms"}
 FIELDS = (*rows.ANSWER_FIELDS, *SECONDS, *CASE_FIELDS)
 # An evaluator needs one of these.
@@ -33,8 +33,8 @@ _NUMBER = re.compile(r"[\W\de]*\d[\W\de]*", re.I)
 _NUMERIC = {*rows.WHOLE_FIELDS, *rows.DECIMAL_FIELDS, *SECONDS} - {"pass"}
 # The other fields say which row it is, or describe its case.
 _OF_AN_ANSWER = set(FIELDS) - {"case", "evaluator", "pass", *CASE_FIELDS}
-_NAMES_AND_NOTES = {"model", "evaluator", "labeller", "note"}
-_SEVERAL = {"case", "evaluator", "expected", "evidence", "tags", "probabilities"}
+_NAMES_AND_NOTES = {"model", "evaluator", "labeller", "note", "group"}
+_SEVERAL = {"case", "evaluator", "expected", "evidence", "tags", "probabilities", "group"}
 
 
 class Use(NamedTuple):

@@ -30,7 +30,9 @@ _FIGURE = re.compile(r"\d*[.,]\d+|[\d.,]+ ?%|\d+/\d+")
 # Some people mean "no label" by these, and others "does not apply".
 _MAYBE_A_CLASS = {"na", "n/a", "-", "–", "—"}
 # What a row can say of its case, and how two rows' spellings of it are compared.
-_FACTS: Row = {"label": meaning, "evidence": str.strip, "note": str.strip, "tag": caseless}
+_FACTS: Row = {"label": meaning, "tag": caseless} | dict.fromkeys(
+    ("evidence", "note", "group"), str.strip
+)
 
 
 class Entry(NamedTuple):
@@ -110,6 +112,7 @@ class Entries:
 
     def _facts(self, layout: Layout, row: Row) -> Iterator[tuple[str, str, str]]:
         """The row's labels, note and tags: each one's kind, name and text."""
+        yield "group", "", layout.joined(row, layout.columns["group"], as_text)
         for column, field, part, _ in layout.uses:
             if field == "expected":
                 saved = self.source.spell(row, as_text(layout.get(row, column)))

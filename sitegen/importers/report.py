@@ -29,6 +29,21 @@ def contents(study: Study) -> Iterator[str]:
         yield f"Without a label, and so out of every accuracy: {plural(unlabelled, 'case')}."
 
 
+def sampling(study: Study) -> Iterator[str]:
+    """How much the labels in these files will count for."""
+    if groups := {case.group for case in study.cases} - {None}:
+        yield f"Read {plural(len(groups), 'group')} of cases. Each counts as one piece of evidence."
+    if not (study.labels or any(case.expected for case in study.cases)):
+        return
+    if study.settings.sample == "random":
+        yield "Took the labelled cases as a random sample of real work, so they speak for the rest."
+    else:
+        yield (
+            "Took the labelled cases as chosen, so they earn no go-ahead alone; pass --sample "
+            "random if chance picked them from real work."
+        )
+
+
 def suggestions(study: Study) -> Iterator[str]:
     """What each flag that was left out would add."""
     question = study.question

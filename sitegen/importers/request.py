@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from sitegen.errors import SitegenError
+from sitegen.study.settings import Sampling
 
 QuestionType = Literal["choice", "noul", "score"]
 
@@ -39,6 +40,7 @@ class Request:
     candidate: str | None = None
     incumbent: str | None = None
     by: str | None = None
+    sample: Sampling | None = None
     title: str | None = None
     instructions: str | None = None
 

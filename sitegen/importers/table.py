@@ -18,6 +18,7 @@ from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import SCORING, Source, files_in
 from sitegen.study.lock import lock_of
 from sitegen.study.model import Study
+from sitegen.study.settings import Sampling
 from sitegen.tables.cells import as_text, text_of
 from sitegen.tables.read import Table, table_suffix
 
@@ -43,6 +44,7 @@ def from_table(
     candidate: str | None = None,
     incumbent: str | None = None,
     by: str | None = None,
+    sample: Sampling | None = None,
     title: str | None = None,
     instructions: str | None = None,
 ) -> Study:

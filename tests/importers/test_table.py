@@ -186,8 +186,9 @@ def test_ratings_hint_at_a_score_and_take_a_question(table):
 
 def test_the_manual_lists_every_keyword():
     manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    flags = (Path(__file__).parents[2] / "docs/importing.md").read_text()
     for keyword in list(inspect.signature(from_table).parameters)[1:]:
-        assert f"`{keyword}`" in manual or f"`{keyword}=" in manual
+        assert f"`{keyword}" in manual or f"| `--{keyword.replace('_', '-')}" in flags
 
 
 def test_another_tools_score_does_not_change_the_type(table):
