@@ -11,6 +11,7 @@ from sitegen.errors import plural, quote
 
 if TYPE_CHECKING:
     from sitegen.study.labelling import Applied
+    from sitegen.study.settings import Sampling
 
 _SHOWN_CHANGES = 50
 _SHOWN_NAMES = 10
@@ -22,7 +23,13 @@ _SHOWN_NAMES = 10
 @click.option(
     "--by", metavar="NAME", help="The labeller, for rows that name none. It is published."
 )
-def label(file: Path, study: Path, by: str | None) -> None:
+@click.option(
+    "--sample",
+    type=click.Choice(["random", "chosen"]),
+    help="How the cases of a file that you typed were picked. Only random ones speak for "
+    "unlabelled cases.  [default: chosen]",
+)
+def label(file: Path, study: Path, by: str | None, sample: "Sampling | None") -> None:
     """Add people's labels to the study's labels.jsonl.
 
     FILE is the labels.csv downloaded from the site, its data/queue.csv with the label column
@@ -31,7 +38,7 @@ def label(file: Path, study: Path, by: str | None) -> None:
     """
     from sitegen.study.labelling import apply_labels
 
-    applied = apply_labels(file, study, by)
+    applied = apply_labels(file, study, by, sample)
     for line in (*_outcome(applied), *_cautions(applied)):
         click.echo(line)
 
@@ -56,6 +63,14 @@ def _outcome(applied: "Applied") -> Iterator[str]:
         )
     if known := len(applied.sheet.labels) - len(applied.added):
         yield f"Already recorded: {plural(known, 'label')}."
+    if drawn := sum(each.sample == "random" for each in applied.typed):
+        again = " Build again." if applied.restated and not applied.added else ""
+        yield f"Took {plural(drawn, 'typed label')} as a random sample of the cases.{again}"
+    if chosen := len(applied.typed) - drawn:
+        yield (
+            f"Took {plural(chosen, 'typed label')} as chosen, to speak for no other case: "
+            "if chance picked the cases, run this again with --sample random."
+        )
     if not applied.sheet.labels:
         yield "The label column is empty: nothing changed."
 
@@ -75,13 +90,6 @@ def _cautions(applied: "Applied") -> Iterator[str]:
         yield (
             f"Not recorded: line {_some(lines)}, where something was typed but the label column "
             "is empty. Fill it in and run this again."
-        )
-    if apart := applied.after.set_apart:
-        owed = [quote(id_) for id_ in applied.after.draw.owed[:_SHOWN_NAMES]]
-        yield (
-            f"Set apart, and not yet in the figures: {plural(len(apart), 'label')}. Labels count "
-            "only as far down the random draw as people have worked without skipping. "
-            f"Next in the draw: {_some(owed)}. The next queue says how many rows to aim for."
         )
     if applied.mended:
         yield f"Moved an unfinished line to {TORN}. Apply the file that it came from, if not this."

@@ -181,8 +181,6 @@ def _finding(report: Report, index: int, answers: int) -> str:
         return "No answers yet"
     if report.study.cases[index].expected is None:
         return f"{formats.plural(answers, 'answer')}, awaiting a label"
-    if not report.grid.labelled[index]:
-        return f"{formats.plural(answers, 'answer')}, set apart as a hard case"
     right = int(report.grid.right_answers[index])
     verb = "matches" if right == 1 else "match"
     return f"{right:,} of {formats.plural(answers, 'answer')} {verb} the label"

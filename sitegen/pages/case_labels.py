@@ -23,7 +23,6 @@ class CaseLabels:
     # The corpus's own label, as pages show it, unless it is only these people's vote.
     original: str | None
     disputed: bool
-    set_apart: bool
 
 
 def case_labels(report: Report, index: int) -> CaseLabels | None:
@@ -46,5 +45,4 @@ def case_labels(report: Report, index: int) -> CaseLabels | None:
         if report.study.came_labelled(case)
         else case.original and full[case.original],
         disputed=review.majority is None,
-        set_apart=case.expected is not None and not report.grid.labelled[index],
     )

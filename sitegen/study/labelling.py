@@ -11,6 +11,7 @@ from sitegen.study.files import append_lines, can_append, cut_torn_line, file_lo
 from sitegen.study.labels import Label, labeller_key
 from sitegen.study.load import inside, read_corpus, read_labels
 from sitegen.study.model import Study
+from sitegen.study.settings import Sampling
 from sitegen.study.sheet import FilledSheet, read_sheet
 
 TORN = "labels.torn"
@@ -24,13 +25,19 @@ class Applied:
     after: Study
     sheet: FilledSheet
     added: list[Label]
+    # Labels that were recorded already, but with another `sample`.
+    restated: list[Label]
+    # The sheet's typed labels, as they now stand in the record.
+    typed: list[Label]
     # The sheet's labels that a later, different one from the same person overrules.
     overruled: list[Label]
     # Whether half a line, left by a killed command, was moved to TORN.
     mended: bool
 
 
-def apply_labels(path: Path, folder: Path, by: str | None = None) -> Applied:
+def apply_labels(
+    path: Path, folder: Path, by: str | None = None, sample: Sampling | None = None
+) -> Applied:
     """Records every new label in the file, or none if a row is faulty."""
     problems: list[Problem] = []
     corpus = read_corpus(folder, problems)
@@ -55,15 +62,35 @@ def apply_labels(path: Path, folder: Path, by: str | None = None) -> Applied:
             raise StudyError(Problem(path.name, None, message, f"run {command}"))
         saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
         added = [
-            replace(each, date=each.date or labels_file.timestamp(saved))
+            _sampled(replace(each, date=each.date or labels_file.timestamp(saved)), sample)
             for each in _new(sheet.labels, before)
         ]
-        if added:
-            append_lines(record, labels_file.dump_labels(added), durable=True)
-    after = replace(before, labels=[*before.labels, *added])
+        known = [
+            each for label in sheet.labels for each in _repeated(label, _theirs(label, before))
+        ]
+        restated = [_sampled(each, sample) for each in known if _sampled(each, sample) != each]
+        if added or restated:
+            append_lines(record, labels_file.dump_labels([*restated, *added]), durable=True)
+    after = replace(before, labels=[*before.labels, *restated, *added])
+    typed = [_repeated(each, _theirs(each, after))[-1] for each in sheet.labels if not each.sought]
     last = {(each.case, labeller_key(each.by)): each for each in sheet.labels}
     overruled = [each for each in last.values() if _theirs(each, after)[-1].label != each.label]
-    return Applied(before, after, sheet, added, overruled, bool(torn))
+    return Applied(before, after, sheet, added, restated, typed, overruled, bool(torn))
+
+
+def _sampled(label: Label, sample: Sampling | None) -> Label:
+    if label.sought or not sample:
+        return label
+    return replace(label, sample="random" if sample == "random" else None)
+
+
+def _repeated(label: Label, earlier: list[Label]) -> list[Label]:
+    """Those of a person's recorded labels that a sheet's row repeats."""
+    return [
+        each
+        for each in earlier
+        if each == replace(label, by=each.by, date=label.date or each.date, sample=each.sample)
+    ]
 
 
 def _theirs(label: Label, study: Study) -> list[Label]:
@@ -74,17 +101,11 @@ def _theirs(label: Label, study: Study) -> list[Label]:
 
 def _new(labels: list[Label], study: Study) -> list[Label]:
     """A file that holds nothing unseen is an old one. In any other, people may go back."""
-
-    def among(label: Label, earlier: list[Label]) -> bool:
-        return any(
-            each == replace(label, by=each.by, date=label.date or each.date) for each in earlier
-        )
-
     given = [(label, _theirs(label, study)) for label in labels]
-    if all(among(label, earlier) for label, earlier in given):
+    if all(_repeated(label, earlier) for label, earlier in given):
         return []
     return [
         label
         for label, earlier in given
-        if not among(label, earlier if label.date else earlier[-1:])
+        if not _repeated(label, earlier if label.date else earlier[-1:])
     ]

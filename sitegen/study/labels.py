@@ -62,6 +62,15 @@ def _by_date(a: Label, b: Label) -> int:
     return (first > second) - (first < second)
 
 
+def _add(label: Label, theirs: list[Label]) -> None:
+    """A row that repeats an earlier one with another `sample` corrects it, in its place."""
+    for at, each in reversed(list(enumerate(theirs))):
+        if each.sample != label.sample and each == replace(label, by=each.by, sample=each.sample):
+            theirs[at] = label
+            return
+    theirs.append(label)
+
+
 def reviews_of(labels: Iterable[Label]) -> dict[str, Review]:
     """By case id. Order matters only between one person's labels that no date tells apart."""
     spellings: dict[str, str] = {}
@@ -71,7 +80,7 @@ def reviews_of(labels: Iterable[Label]) -> dict[str, Review]:
         if (key := keys.get(each.by)) is None:
             key = keys[each.by] = labeller_key(each.by)
             spellings[key] = min(each.by, spellings.get(key, each.by))
-        grouped.setdefault(each.case, {}).setdefault(key, []).append(each)
+        _add(each, grouped.setdefault(each.case, {}).setdefault(key, []))
 
     reviews = {}
     for case, people in grouped.items():

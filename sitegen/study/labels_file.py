@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -19,7 +19,7 @@ from sitegen.tables.cells import BadValue, as_text, fold, is_unknown
 from sitegen.tables.read import Row
 
 NAME = "labels.jsonl"
-FIELDS = ("case", "label", "by", "date", "comment", "sought")
+FIELDS = ("case", "label", "by", "date", "comment", "sought", "sample")
 _DAYS = (
     *("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"),
     *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
@@ -68,6 +68,14 @@ def _sought(text: str) -> Sought | None:
     )
 
 
+def _sample(text: str) -> Literal["random"] | None:
+    if fold(text) == "random":
+        return "random"
+    if is_unknown(text) or fold(text) == "chosen":
+        return None
+    raise BadValue(f"sample is {quote(text)}", "use random or chosen, or leave it empty")
+
+
 def labeller(value: Any) -> str:
     """The name without stray spaces, which is empty if there is none."""
     if len(name := " ".join(as_text(value).split())) > MAX_ID_LENGTH:
@@ -107,4 +115,5 @@ class LabelParser:
             date=self._date(as_text(row.get("date")).strip()),
             comment=redact(as_text(row.get("comment"))).strip() or None,
             sought=self._sought(as_text(row.get("sought"))),
+            sample=_sample(as_text(row.get("sample"))),
         )

@@ -107,7 +107,8 @@ def read_sheet(path: Path, study: Study, by: str | None = None) -> FilledSheet:
             if as_text(row.get("comment")).strip() or is_edited(row):
                 sheet.unlabelled.append(line)
             return
-        label = parser(finder.find(row).id, row, default_labeller(row))
+        # Only the command says how cases were picked. A column of that name may hold anything.
+        label = parser(finder.find(row).id, row | {"sample": None}, default_labeller(row))
         place = label.case, labeller_key(label.by), label.date
         first, earlier = seen.setdefault(place, (line, label))
         if earlier.label != label.label:

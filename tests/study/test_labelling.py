@@ -110,20 +110,23 @@ def test_someone_can_go_back_to_an_earlier_label(study, rows):
     assert [e.label for e in load(study).reviews["a"].history] == ["mouldy", "bruised", "mouldy"]
 
 
-@pytest.mark.parametrize(
-    ("first", "then", "hard"),
-    [
-        ("unsure", "", ["b"]),
-        ("proposed", "disagreement", ["b"]),
-        ("spot check", "disputed", ["b"]),
-        ("", "proposed", []),
-    ],
-)
-def test_a_label_from_the_site_is_set_apart_until_the_draw_reaches_it(study, first, then, hard):
-    label(study, f"a,mouldy,Pat,,,{first}", f"b,mouldy,Pat,,,{first}")
-    said = label(study, f"b,mouldy,Sam,,,{then}", day=1).output
-    assert ("Next in the draw: 'c'." in said) == bool(hard)
-    assert load(study).set_apart == hard
+def test_typed_labels_are_chosen_until_the_same_file_is_said_to_be_random(study, tmp_path):
+    file = sheet(tmp_path / "typed.csv", "a,mouldy,Pat", "b,mouldy,Pat", "c,fresh,Pat,,,unsure")
+
+    def samples():
+        return [(each.label, each.sample) for each in load(study).labels]
+
+    assert "Took 2 typed labels as chosen" in run("label", file, study).output
+    label(study, "a,bruised,Pat")
+    before = (study / "labels.jsonl").read_bytes()
+    for flags in (["--sample=random"], ["--sample=random"], []):
+        assert "Took 2 typed labels as a random" in run("label", file, study, *flags).output
+        drawn = ("mouldy", "random")
+        assert samples() == [drawn, ("bruised", None), drawn, ("fresh", None)]
+    assert (study / "labels.jsonl").read_bytes().startswith(before)
+    assert len(read_jsonl(study / "labels.jsonl")) == 6
+    run("label", file, study, "--sample=chosen")
+    assert [sample for _, sample in samples()] == [None] * 4
 
 
 @pytest.mark.parametrize(
