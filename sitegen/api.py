@@ -89,6 +89,22 @@ def report(study: Study) -> Report:
     return Report.of(score_study(study), examine(study))
 
 
+@collector_paused()
+def public_report(study: Study) -> Report:
+    """What a build publishes. With `publish = "figures"`, no case's text can be reached from it."""
+    from sitegen.audit.findings import examine
+    from sitegen.audit.withheld import withheld_findings
+    from sitegen.report.model import Report
+    from sitegen.scoring.figures import score_study
+    from sitegen.study.stand_ins import StandIns
+    from sitegen.study.withheld import withheld
+
+    if study.settings.publish == "everything":
+        return report(study)
+    names = StandIns(study)
+    return Report.of(score_study(withheld(study, names)), withheld_findings(examine(study), names))
+
+
 def reports(suite: Suite) -> dict[str, Report]:
     """Each study's report, by name. None is scored unless all are fit to build."""
     return {name: report(study) for name, study in suite.each(load).items()}
@@ -127,11 +143,12 @@ def build(
     publication = Publication(base_url, tuple((links or {}).items()))
     if suite := suite_at(source):
         require_apart(suite.folder, Path(out))
-        return render_suite(suite, reports(suite), Path(out), publication, progress)
+        public = {name: public_report(study) for name, study in suite.each(load).items()}
+        return render_suite(suite, public, Path(out), publication, progress)
     study = load(source)
     if study.folder is not None:
         require_apart(study.folder, Path(out))
-    return render_site(report(study), Path(out), publication, progress)
+    return render_site(public_report(study), Path(out), publication, progress)
 
 
 def freeze(folder: Folder) -> str | dict[str, str]:

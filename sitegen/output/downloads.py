@@ -17,11 +17,19 @@ from sitegen.report.model import Report
 from sitegen.report.source import Source
 from sitegen.report.summary import summary_json
 from sitegen.study.sheet import sheet_rows
+from sitegen.study.withheld import Withheld
 from sitegen.study.write import study_files
 from sitegen.tables.cells import guard
 
 Files = Iterator[tuple[str, bytes]]
 _ZIP_FOLDER = "study"
+_NOT_THE_STUDY = """
+## What is withheld
+
+This copy has every label and answer, but no case's text or id. The corpus hash, the random draws
+and the search for copies and shortcuts depend on those, so a site built from it can differ from
+the published one, even in its verdict.
+"""
 _VALUES_A_CHUNK = 2**14
 _ANSWER_COLUMNS = {
     "evaluator": "string",
@@ -46,8 +54,8 @@ _ANSWER_COLUMNS = {
 
 def jobs(report: Report, base_url: str | None = None) -> list[Callable[[], Files]]:
     """Functions that between them give every file in data/, the slowest first."""
-    queue = partial(_queue, report, base_url)
-    return [*(partial(make, report) for make in (_study_zip, _answer_tables, _summary)), queue]
+    queue = [] if isinstance(report.study, Withheld) else [partial(_queue, report, base_url)]
+    return [*(partial(make, report) for make in (_study_zip, _answer_tables, _summary)), *queue]
 
 
 def chart_files(chart: Chart, source: Source) -> Files:
@@ -127,7 +135,10 @@ def _column(values: list[Any], kind: str) -> Any:
 
 def _study_zip(report: Report) -> Files:
     archive = io.BytesIO()
-    files = {"README.md": write_up.readme(report, _ZIP_FOLDER).encode()} | study_files(report.study)
+    readme = write_up.readme(report, _ZIP_FOLDER)
+    if isinstance(report.study, Withheld):
+        readme += _NOT_THE_STUDY
+    files = {"README.md": readme.encode()} | study_files(report.study)
     with zipfile.ZipFile(archive, "w") as writer:
         for name, data in files.items():
             # A bare ZipInfo carries a fixed date, and these fix what varies by platform.

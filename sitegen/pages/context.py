@@ -13,6 +13,7 @@ from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.publication import Publication
 from sitegen.report.model import Report
 from sitegen.report.source import Source
+from sitegen.study.withheld import Withheld
 
 T = TypeVar("T")
 
@@ -38,6 +39,11 @@ class Context:
     def below(self) -> Report:
         """The report for pages one folder down, whose links start with ../."""
         return self.report.below()
+
+    @cached_property
+    def withheld(self) -> bool:
+        """Whether this site has figures alone. A preview has the text, whatever `publish` says."""
+        return isinstance(self.report.study, Withheld)
 
     @cached_property
     def base_url(self) -> str | None:

@@ -12,6 +12,7 @@ from sitegen.pages.context import Context
 from sitegen.pages.data import DataPage
 from sitegen.pages.evaluator import EvaluatorPage
 from sitegen.pages.method import MethodPage
+from sitegen.pages.no_queue import NoQueuePage
 from sitegen.pages.not_found import NotFoundPage
 from sitegen.pages.overview import OverviewPage
 from sitegen.pages.page import Page
@@ -20,6 +21,7 @@ from sitegen.pages.queue import QueuePage
 from sitegen.pages.switch import SwitchPage
 from sitegen.pages.what_if import WhatIfPage
 from sitegen.report.model import Report
+from sitegen.study.withheld import Withheld
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,15 @@ class Entry:
     tab: str | None = None
     # Whether its pages grow in number with the cases. Workers write these, and draw no charts.
     bulk: bool = False
+    # Whether a site of figures alone goes without it.
+    needs_text: bool = False
 
 
 REGISTRY = (
     Entry(OverviewPage, tab="Overview"),
     Entry(CasesPage, tab="Cases", bulk=True),
-    Entry(QueuePage, bulk=True),
+    Entry(QueuePage, bulk=True, needs_text=True),
+    Entry(NoQueuePage),
     Entry(CasePage, bulk=True),
     Entry(EvaluatorPage),
     Entry(NotFoundPage),
@@ -56,7 +61,8 @@ class Pages:
         charts: Mapping[str, Chart],
         download_sizes: Callable[[], Mapping[str, int]],
     ) -> None:
-        paths = {entry: entry.page.paths(report) for entry in REGISTRY}
+        withheld = isinstance(report.study, Withheld)
+        paths = {e: e.page.paths(report) for e in REGISTRY if not (withheld and e.needs_text)}
         tabs = {each[0]: entry.tab for entry, each in paths.items() if entry.tab and each}
         self.context = Context(report, publication, tabs, charts, download_sizes)
         self._at = {

@@ -1,0 +1,104 @@
+"""The numbers that stand in for names on a site of figures alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from sitegen.redaction import redact
+from sitegen.study.evidence import criterion_of
+from sitegen.study.labels import ANONYMOUS
+from sitegen.study.model import Case, Study, digest
+from sitegen.study.size_limits import MAX_GROUPS
+from sitegen.study.slugs import slug
+
+# A tag is a category, and not a case's own text, if it is this short and this widely shared.
+_TAG_CHARACTERS, _TAG_WORDS, _TAG_HOLDERS = 40, 4, 3
+_WITHHELD = "(withheld"
+# One search for them all, because a stand-in may be another case's real id.
+_MENTION = re.compile(
+    r"""(?<![\w-])(?P<top>(?:[\w~-]+/)?)case/(?P<page>[\w~-]+)(?:\.\d+)?\.html
+      | (?<=\[)(?P<link>[^\[\]\n]+)(?=\]\([^)\s]*\bcase/)
+      | https?://[^\s)>]*?(?=(?<=/)case/|[\s)>]|$)
+      | \w(?:[^\s()\[\]<>`*"'’|,;]*\w)?""",
+    re.X,
+)
+_PART = re.compile(r"\w+(?:-\w+)*")
+_ORDINARY = re.compile(r"[^\W\d_]+|[\d.,]+")
+
+
+class StandIns:
+    """Each keeps apart what was apart and together what was together, so no figure changes."""
+
+    def __init__(self, study: Study) -> None:
+        self.cases = {case.id: f"case-{n}" for n, case in enumerate(study.cases, 1)}
+        groups = dict.fromkeys(case.group for case in study.cases if case.group)
+        self.groups = {name: f"group-{n}" for n, name in enumerate(groups, 1)}
+        # Shuffled by a secret, because alphabetical order would tell a team who is who.
+        secret = digest([[case.id, case.evidence] for case in study.cases[:1]])
+        people = {each.by for each in study.labels} - {ANONYMOUS}
+        shuffled = sorted(people, key=lambda name: digest([secret, name]))
+        self.labellers = _numbered(shuffled, "Labeller {}") | {ANONYMOUS: ANONYMOUS}
+        self._own = people | self.groups.keys()
+
+        holders: defaultdict[str, defaultdict[str, list[Case]]]
+        holders = defaultdict(lambda: defaultdict(list))
+        for case in study.cases:
+            for name, value in case.tags.items():
+                holders[name][value].append(case)
+        self.tag_names = self._tags(
+            {name: [c for cases in of.values() for c in cases] for name, of in holders.items()}
+        )
+        self._tag_values = {
+            name: self._tags(values, few=len(values) <= MAX_GROUPS)
+            for name, values in holders.items()
+        }
+
+    def tags(self, case: Case) -> dict[str, str]:
+        return {self.tag_names[k]: self._tag_values[k][v] for k, v in case.tags.items()}
+
+    def _tags(self, holders: dict[str, list[Case]], *, few: bool = True) -> dict[str, str]:
+        hidden = [text for text in holders if not (few and self._is_category(text, holders[text]))]
+        hidden.sort(key=lambda text: (text.casefold(), text))
+        return {text: text for text in holders} | _numbered(hidden, f"{_WITHHELD} {{}})")
+
+    def _is_category(self, text: str, cases: list[Case]) -> bool:
+        return (
+            len(text) <= _TAG_CHARACTERS
+            and len(text.split()) <= _TAG_WORDS
+            and len({case.group or case.id for case in cases}) >= _TAG_HOLDERS
+            and text not in self._own
+            and not any(text in (c.id, c.note, c.evidence, criterion_of(c.evidence)) for c in cases)
+            and redact(text) == text
+            # It could be taken for a stand-in.
+            and not text.startswith(_WITHHELD)
+        )
+
+    @cached_property
+    def _slugs(self) -> dict[str, str]:
+        return {slug(id_): number for id_, number in self.cases.items()}
+
+    def prose(self, markdown: str) -> str:
+        """The author's Markdown, with its links to cases and the ids in it turned into numbers.
+
+        Outside a link, an id that is an ordinary word or a number cannot be told from prose.
+        """
+        return _MENTION.sub(self._renumbered, markdown)
+
+    def _renumbered(self, match: re.Match[str]) -> str:
+        if page := match["page"]:
+            number = self._slugs.get(page)
+            return match["top"] + (f"case/{number}.html" if number else "cases.html")
+        if text := match["link"]:
+            return self.cases.get(text.strip("`")) or self.prose(text)
+        return self._named(match[0]) or _PART.sub(lambda m: self._named(m[0]) or m[0], match[0])
+
+    def _named(self, word: str) -> str | None:
+        return None if _ORDINARY.fullmatch(word) else self.cases.get(word)
+
+
+def _numbered(names: Iterable[str], form: str) -> dict[str, str]:
+    """With leading zeros, so that the stand-ins sort in this order."""
+    listed = list(names)
+    width = len(str(len(listed)))
+    return {name: form.format(f"{n:0{width}}") for n, name in enumerate(listed, 1)}

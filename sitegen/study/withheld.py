@@ -1,0 +1,77 @@
+"""A study without its text, for `publish = "figures"`.
+
+It is made from a list of the text that is kept, so a new field is withheld until it is listed here.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from sitegen.study.labels import Label
+from sitegen.study.model import Answer, Case, Study
+from sitegen.study.settings import Claim, Evaluator, Option, Question, Settings, Switch
+from sitegen.study.stand_ins import StandIns
+from sitegen.study.text_fields import field_types, text_fields
+
+T = TypeVar("T")
+ERROR = "withheld"
+# What the author wrote for the site's readers, and the names that figures go under.
+_KEPT: dict[type, set[str]] = {
+    Settings: {"title", "description", "credit", "base_url", "generator_url"},
+    Question: {"positive", "negative", "abstain"},
+    Option: {"name", "label", "outcome"},
+    Evaluator: {"id", "name", "model", "runner", "description"},
+    Switch: {"candidate", "incumbent"},
+    Claim: {"figure", "measured_by", "stake", "measured_on", "source"},
+    Case: {"expected", "replaced"},
+    Answer: {"evaluator", "answer", "probabilities", "model"},
+    Label: {"label", "date"},
+}
+
+
+class Withheld(Study):
+    """All that the pages of a site of figures are given."""
+
+
+def withheld(study: Study, names: StandIns) -> Withheld:
+    """Every number, label and answer of the study, under the stand-ins for its names."""
+    ids = names.cases
+    return Withheld(
+        settings=_settings(study.settings, names),
+        cases=[
+            _kept(c, id=ids[c.id], tags=names.tags(c), group=c.group and names.groups[c.group])
+            for c in study.cases
+        ],
+        answers=[_kept(a, case=ids[a.case], error=a.error and ERROR) for a in study.answers],
+        labels=[_kept(e, case=ids[e.case], by=names.labellers[e.by]) for e in study.labels],
+        method=study.method and names.prose(study.method),
+        limits=study.limits and names.prose(study.limits),
+    )
+
+
+def _settings(settings: Settings, names: StandIns) -> Settings:
+    question, switch = settings.question, settings.switch
+    return _kept(
+        settings,
+        question=_kept(question, options=list(map(_kept, question.options))),
+        evaluators=list(map(_kept, settings.evaluators)),
+        switch=switch and _kept(switch, by=names.tag_names.get(switch.by or "")),
+        claims=list(map(_kept, settings.claims)),
+    )
+
+
+def _kept(row: T, **changed: Any) -> T:
+    """A copy with only its numbers, the text that is listed, and these."""
+    # Some rules ask whether a setting was stated, so a default must not come to look so.
+    stated = getattr(row, "model_fields_set", None)
+    model: Callable[..., T] = type(row)
+    names = _kept_fields(type(row))
+    if stated is not None:
+        names = [name for name in names if name in stated]
+    return model(**{name: getattr(row, name) for name in names}, **changed)
+
+
+@cache
+def _kept_fields(model: type) -> list[str]:
+    dropped = set(text_fields(model)) - _KEPT[model]
+    return [name for name in field_types(model) if name not in dropped]
