@@ -1,12 +1,13 @@
 """The `label` command."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from sitegen.cli.shared import FILE, study_argument
+from sitegen.cli.shared import FILE, FOLDER
 from sitegen.errors import plural, quote
 
 if TYPE_CHECKING:
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
 
 _SHOWN_CHANGES = 50
 _SHOWN_NAMES = 10
+_KINDS = {None: "label", "withdrawn": "withdrawal", "skipped": "comment"}
 
 
 @click.command()
-@click.argument("file", type=FILE)
-@study_argument
+@click.argument("paths", nargs=-1, required=True, metavar="FILE... [STUDY]")
 @click.option(
     "--by", metavar="NAME", help="The labeller, for rows that name none. It is published."
 )
@@ -29,17 +30,30 @@ _SHOWN_NAMES = 10
     help="How the cases of a file that you typed were picked. Only random ones speak for "
     "unlabelled cases.  [default: chosen]",
 )
-def label(file: Path, study: Path, by: str | None, sample: "Sampling | None") -> None:
+@click.option(
+    "--despite-changes",
+    is_flag=True,
+    help="Count these files' labels even where the evidence or the options have changed since.",
+)
+def label(
+    paths: tuple[str, ...], by: str | None, sample: "Sampling | None", despite_changes: bool
+) -> None:
     """Add people's labels to the study's labels.jsonl.
 
-    FILE is the labels.csv downloaded from the site, its data/queue.csv with the label column
+    Each FILE is a labels.csv downloaded from the site, its data/queue.csv with the label column
     filled in, or any table with the columns case and label. An empty label changes nothing. If
     any row is bad, or the labeller is not named, no label is added.
     """
     from sitegen.study.labelling import apply_labels
+    from sitegen.tables.read import table_suffix
 
-    applied = apply_labels(file, study, by, sample)
-    for line in (*_outcome(applied), *_cautions(applied)):
+    last = Path(paths[-1])
+    names_study = len(paths) > 1 and (last.is_dir() or not (last.exists() or table_suffix(last)))
+    *files, study = paths if names_study else (*paths, "data")
+    applied = apply_labels(
+        [Path(FILE(file)) for file in files], Path(FOLDER(study)), by, sample, despite_changes
+    )
+    for line in (*_outcome(applied), *_sampling(applied), *_cautions(applied)):
         click.echo(line)
 
 
@@ -55,28 +69,37 @@ def _outcome(applied: "Applied") -> Iterator[str]:
         yield f"{quote(new.id)}: {old.expected or 'no label'} -> {new.expected or 'no label'}"
     if len(changes) > _SHOWN_CHANGES:
         yield f"… and {len(changes) - _SHOWN_CHANGES:,} more."
-    if applied.added:
-        people = _some(sorted({each.by for each in applied.added}))
+    if applied.added or applied.restated:
+        rows = [*applied.added, *applied.restated]
+        kinds = Counter(_KINDS[each.status] for each in applied.added)
+        kinds["correction"] = len(applied.restated)
         yield (
-            f"Recorded {plural(len(applied.added), 'label')} by {people}, which changed "
+            f"Recorded {', '.join(plural(n, kind) for kind, n in kinds.items() if n)} "
+            f"by {_some(sorted({each.by for each in rows}))}, which changed "
             f"{plural(len(changes), 'case')}. Build again."
         )
-    if known := len(applied.sheet.labels) - len(applied.added):
+    if known := len(applied.given) - len(applied.added) - len(applied.restated):
         yield f"Already recorded: {plural(known, 'label')}."
-    if drawn := sum(each.sample == "random" for each in applied.typed):
-        again = " Build again." if applied.restated and not applied.added else ""
-        yield f"Took {plural(drawn, 'typed label')} as a random sample of the cases.{again}"
-    if chosen := len(applied.typed) - drawn:
+    for former, name in applied.renamed.items():
+        yield f"Corrected the name {quote(former)} to {quote(name)}. Only labels.jsonl keeps both."
+    if not any(sheet.labels or sheet.unplaced for sheet in applied.sheets):
+        yield "The label column is empty: nothing changed."
+
+
+def _sampling(applied: "Applied") -> Iterator[str]:
+    typed = Counter(each.sample for each in applied.given if each.label and not each.sought)
+    if typed["random"]:
+        yield f"Took {plural(typed['random'], 'typed label')} as a random sample of the cases."
+    if typed[None]:
         yield (
-            f"Took {plural(chosen, 'typed label')} as chosen, to speak for no other case: "
+            f"Took {plural(typed[None], 'typed label')} as chosen, to speak for no other case: "
             "if chance picked the cases, run this again with --sample random."
         )
-    if not applied.sheet.labels:
-        yield "The label column is empty: nothing changed."
 
 
 def _cautions(applied: "Applied") -> Iterator[str]:
     from sitegen.study.labelling import TORN
+    from sitegen.study.labels import outdated_labels
 
     touched = {each.case for each in applied.added}
     if tied := [quote(id_) for id_ in applied.after.disputed if id_ in touched]:
@@ -86,11 +109,25 @@ def _cautions(applied: "Applied") -> Iterator[str]:
             f"For {_some(old)}, the same labeller's later label still counts. "
             "To go back, give the row a new comment and no date, and run this again."
         )
-    if lines := [str(line) for line in applied.sheet.unlabelled]:
+    if outdated := outdated_labels(applied.after.labels):
+        cases = _some(list(dict.fromkeys(quote(each.case) for each in outdated)))
         yield (
-            f"Not recorded: line {_some(lines)}, where something was typed but the label column "
-            "is empty. Fill it in and run this again."
+            f"Kept, but not counted: {plural(len(outdated), 'label')} given before the evidence or "
+            f"the options changed, on {cases}. If they still hold, apply their file, or "
+            "labels.jsonl itself, with --despite-changes."
         )
+    for sheet in applied.sheets:
+        of = f" of {sheet.name}" if len(applied.sheets) > 1 else ""
+        if lines := [str(line) for line in sheet.unlabelled]:
+            yield (
+                f"Not recorded: line {_some(lines)}{of}, where something was typed but the label "
+                "column is empty. Fill it in and run this again."
+            )
+        if lines := [str(line) for line in sheet.unplaced]:
+            yield (
+                f"Not recorded: {plural(len(lines), 'label')}, on line {_some(lines)}{of}, whose "
+                "case is no longer in the corpus as it was. Keep the file, in case it comes back."
+            )
     if applied.mended:
         yield f"Moved an unfinished line to {TORN}. Apply the file that it came from, if not this."
 

@@ -7,8 +7,8 @@ from pydantic_core import to_json
 
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset, asset, script, style
+from sitegen.study.label_keys import case_key
 from sitegen.study.sheet import BROWSER_COLUMNS, FORMULA_START
-from sitegen.study.sheet_cases import case_key
 from sitegen.study.slugs import slug
 
 # Inline in a case page's head, so that nothing is painted before the answers have been hidden.
@@ -39,7 +39,7 @@ def review_script(context: Context) -> Asset:
     study = {
         "ids": ids,
         "slugs": [0 if (name := slug(id_)) == id_ else name for id_ in ids],
-        "keys": " ".join(case_key(report.study, id_) for id_ in ids),
+        "keys": " ".join(case_key(report.question, case) for case in report.study.cases),
         "queue": report.figures.queue.entries,
         # When each recorded label was given, by which a browser knows that its own are in.
         "recorded": {

@@ -1,47 +1,64 @@
-"""Adds the labels on a filled-in sheet to a study's record of labels."""
+"""Adds the labels on filled-in sheets to a study's record of labels."""
 
 import datetime
 import shlex
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sitegen.errors import Problem, StudyError
+from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import labels_file
 from sitegen.study.files import append_lines, can_append, cut_torn_line, file_lock, torn_line
-from sitegen.study.labels import Label, labeller_key
-from sitegen.study.load import inside, read_corpus, read_labels
+from sitegen.study.label_keys import case_key
+from sitegen.study.labels import Label, in_order, labeller_key, last_words, with_names_corrected
+from sitegen.study.load import inside, read_corpus
 from sitegen.study.model import Study
 from sitegen.study.settings import Sampling
 from sitegen.study.sheet import FilledSheet, read_sheet
 
 TORN = "labels.torn"
+# Has git keep both sides' lines, where it would otherwise stop at a conflict.
+_MERGE_RULE = f"{labels_file.NAME} merge=union\n".encode()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Applied:
-    """What a sheet did. The studies have no answers."""
+    """What some sheets did. The studies have no answers."""
 
     before: Study
     after: Study
-    sheet: FilledSheet
-    added: list[Label]
-    # Labels that were recorded already, but with another `sample`.
-    restated: list[Label]
-    # The sheet's typed labels, as they now stand in the record.
-    typed: list[Label]
-    # The sheet's labels that a later, different one from the same person overrules.
-    overruled: list[Label]
+    sheets: list[FilledSheet]
     # Whether half a line, left by a killed command, was moved to TORN.
     mended: bool
+    added: list[Label] = field(default_factory=list)
+    # Rows that were recorded already, but with another `sample`, `key` or name.
+    restated: list[Label] = field(default_factory=list)
+    # Names that were corrected, each with the name that replaces it.
+    renamed: dict[str, str] = field(default_factory=dict)
+    # The sheets' labels as they now stand in the record.
+    given: list[Label] = field(default_factory=list)
+
+    @property
+    def overruled(self) -> list[Label]:
+        """The sheets' labels that a later, different one from the same person overrules."""
+        last = last_words(in_order([*self.after.labels, *self.added]))
+        given = last_words(in_order(self.given))
+        return [each for at, each in given.items() if last.get(at, each).label != each.label]
 
 
 def apply_labels(
-    path: Path, folder: Path, by: str | None = None, sample: Sampling | None = None
+    paths: Sequence[Path],
+    folder: Path,
+    by: str | None = None,
+    sample: Sampling | None = None,
+    despite_changes: bool = False,
 ) -> Applied:
-    """Records every new label in the file, or none if a row is faulty."""
+    """Records every new label in the files, or none if a row is faulty."""
     problems: list[Problem] = []
     corpus = read_corpus(folder, problems)
     record = inside(folder, folder / labels_file.NAME)
+    attributes = inside(folder, folder / ".gitattributes")
     if not can_append(record):
         problems.append(Problem(record.name, 1, "this is not UTF-8", "save it as UTF-8"))
     if problems:
@@ -50,62 +67,91 @@ def apply_labels(
         if torn := record.exists() and torn_line(record):
             append_lines(inside(folder, folder / TORN), torn + b"\n")
             cut_torn_line(record)
-        ids = {case.id for case in corpus.cases}
-        before = replace(corpus, labels=read_labels(folder, corpus.question, ids, problems))
+        rows = labels_file.read_labels(record, corpus, set(), problems)
         if problems:
             raise StudyError(*problems)
-        sheet = read_sheet(path, before, by)
+        before = replace(corpus, labels=rows)
+        sheets = _read_sheets(paths, folder, before, by, despite_changes)
+        applied, new = Applied(before, before, sheets, bool(torn)), list[Label]()
+        for path, sheet in zip(paths, sheets, strict=True):
+            saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
+            new += _take(sheet, labels_file.timestamp(saved), sample, [*rows, *new], applied)
+        if new:
+            append_lines(record, labels_file.dump_labels(new), durable=True)
+            if not attributes.exists() or record.name.encode() not in attributes.read_bytes():
+                append_lines(attributes, _MERGE_RULE)
+    applied.after = replace(before, labels=[*rows, *new])
+    return applied
+
+
+def _read_sheets(
+    paths: Sequence[Path], folder: Path, study: Study, by: str | None, despite_changes: bool
+) -> list[FilledSheet]:
+    sheets, problems = [], list[Problem]()
+    signed_for: dict[str, Path] = {}
+    for path in paths:
+        name = str(path) if len(paths) > 1 else path.name
+        try:
+            sheets.append(sheet := read_sheet(path, study, by, despite_changes, name))
+        except StudyError as error:
+            problems += error.problems
+            continue
+        # Unnamed people would overwrite each other, and vote again once they were named.
+        command = shlex.join(["sitegen", "label", str(path), str(folder), "--by", "NAME"])
         if not all(each.by for each in sheet.labels):
-            # Unnamed people would overwrite each other, and vote again once they were named.
-            command = shlex.join(["sitegen", "label", str(path), str(folder), "--by", "NAME"])
             message = "this file does not say who labelled it"
-            raise StudyError(Problem(path.name, None, message, f"run {command}"))
-        saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
-        added = [
-            _sampled(replace(each, date=each.date or labels_file.timestamp(saved)), sample)
-            for each in _new(sheet.labels, before)
-        ]
-        known = [
-            each for label in sheet.labels for each in _repeated(label, _theirs(label, before))
-        ]
-        restated = [_sampled(each, sample) for each in known if _sampled(each, sample) != each]
-        if added or restated:
-            append_lines(record, labels_file.dump_labels([*restated, *added]), durable=True)
-    after = replace(before, labels=[*before.labels, *restated, *added])
-    typed = [_repeated(each, _theirs(each, after))[-1] for each in sheet.labels if not each.sought]
-    last = {(each.case, labeller_key(each.by)): each for each in sheet.labels}
-    overruled = [each for each in last.values() if _theirs(each, after)[-1].label != each.label]
-    return Applied(before, after, sheet, added, restated, typed, overruled, bool(torn))
+            problems.append(Problem(name, None, message, f"run {command}"))
+        elif twice := [id_ for id_ in sheet.unsigned if signed_for.setdefault(id_, path) != path]:
+            message = (
+                f"this file and {signed_for[twice[0]]} both label case {quote(twice[0])} with no "
+                "name, so --by could make two people one"
+            )
+            problems.append(Problem(name, None, message, f"apply each alone: {command}"))
+    if problems:
+        raise StudyError(*problems)
+    return sheets
 
 
-def _sampled(label: Label, sample: Sampling | None) -> Label:
-    if label.sought or not sample:
-        return label
-    return replace(label, sample="random" if sample == "random" else None)
-
-
-def _repeated(label: Label, earlier: list[Label]) -> list[Label]:
-    """Those of a person's recorded labels that a sheet's row repeats."""
-    return [
-        each
-        for each in earlier
-        if each == replace(label, by=each.by, date=label.date or each.date, sample=each.sample)
+def _take(
+    sheet: FilledSheet, saved: str, sample: Sampling | None, rows: list[Label], applied: Applied
+) -> list[Label]:
+    """The lines that a sheet adds to the record's `rows`. It notes them in `applied`."""
+    study = applied.before
+    cases = {case.id: case for case in study.cases}
+    dated = [replace(each, date=each.date or saved) for each in sheet.labels]
+    named = with_names_corrected([*rows, *dated])
+    for old, new in zip(with_names_corrected(rows), named, strict=False):
+        if old.by != new.by:
+            applied.renamed[old.by] = new.by
+    corrections = {(each.case, each.date, each.was) for each in rows}
+    recorded: defaultdict[tuple[str, str], list[Label]] = defaultdict(list)
+    for each in in_order(named[: len(rows)]):
+        recorded[each.case, labeller_key(each.by)].append(each)
+    given = [
+        (typed, label, recorded[label.case, labeller_key(label.by)])
+        for typed, label in zip(sheet.labels, named[len(rows) :], strict=True)
     ]
+    # A file that holds nothing unseen is an old one. In any other, people may go back.
+    is_old = all(_repeated(typed, theirs) for typed, _, theirs in given)
+
+    lines = []
+    for typed, label, theirs in given:
+        known = _repeated(typed, theirs if is_old or typed.date else theirs[-1:])
+        row = known or replace(label, key=label.key or case_key(study.question, cases[label.case]))
+        if sample and not row.sought:
+            row = replace(row, sample="random" if sample == "random" else None)
+        if row.outdated and label.key and not label.outdated:
+            row = replace(row, key=label.key, outdated=False)
+        if label.was and (label.case, label.date, label.was) not in corrections:
+            row = replace(row, by=label.by, was=label.was)
+        applied.given.append(row)
+        if row != known:
+            (applied.restated if known else applied.added).append(row)
+            lines.append(row)
+    return lines
 
 
-def _theirs(label: Label, study: Study) -> list[Label]:
-    """What the same person has said of the same case, oldest first."""
-    review, person = study.reviews.get(label.case), labeller_key(label.by)
-    return [each for each in (review.history if review else []) if labeller_key(each.by) == person]
-
-
-def _new(labels: list[Label], study: Study) -> list[Label]:
-    """A file that holds nothing unseen is an old one. In any other, people may go back."""
-    given = [(label, _theirs(label, study)) for label in labels]
-    if all(_repeated(label, earlier) for label, earlier in given):
-        return []
-    return [
-        label
-        for label, earlier in given
-        if not _repeated(label, earlier if label.date else earlier[-1:])
-    ]
+def _repeated(typed: Label, earlier: list[Label]) -> Label | None:
+    """The last of a person's recorded labels that a sheet's row repeats."""
+    same = (e for e in reversed(earlier) if e.said == typed.said and typed.date in (None, e.date))
+    return next(same, None)

@@ -5,31 +5,69 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, get_args
 
 from pydantic import TypeAdapter
 
-from sitegen.errors import quote
+from sitegen.errors import Problem, quote
 from sitegen.redaction import redact
-from sitegen.study.labels import ANONYMOUS, REASONS, Label, Sought
+from sitegen.study.label_keys import case_key
+from sitegen.study.labels import ANONYMOUS, REASONS, Label, Sought, Status
+from sitegen.study.model import Study
 from sitegen.study.options import Options, fold_option
 from sitegen.study.settings import Question
 from sitegen.study.size_limits import MAX_ID_LENGTH
 from sitegen.tables.cells import BadValue, as_text, fold, is_unknown
-from sitegen.tables.read import Row
+from sitegen.tables.read import Row, read_bytes, read_table
 
 NAME = "labels.jsonl"
-FIELDS = ("case", "label", "by", "date", "comment", "sought", "sample")
+FIELDS = ("case", "label", "by", "date", "comment", "sought", "sample", "status", "key", "was")
 _DAYS = (
     *("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"),
     *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 )
 _REASONS = {fold(reason): reason for reason in REASONS}
+_STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
+_CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
+
+
+def read_labels(
+    path: Path, study: Study, rejected: set[str], problems: list[Problem]
+) -> list[Label]:
+    """Every row, in the file's order. `rejected` are the ids of the corpus's faulty cases."""
+    if not (path.exists() or path.is_symlink()):
+        return []
+    lines = read_bytes(path, NAME).splitlines()
+    if marks := [n for n, line in enumerate(lines, 1) if _CONFLICT.match(line)]:
+        remedy = (
+            "keep the labels of both sides, and delete only git's marks, on lines "
+            + ", ".join(map(str, marks))
+        )
+        problems.append(Problem(NAME, marks[0], "this is a git merge conflict", remedy))
+        return []
+    parser, cases = LabelParser(study.question), {case.id: case for case in study.cases}
+    key_of = cache(lambda id_: case_key(study.question, cases[id_]))
+    labels = []
+    for line, saved in read_table(path, NAME, FIELDS, problems).rows:
+        row = {fold(name): value for name, value in saved.items()}
+        try:
+            if (id_ := as_text(row.get("case"))) in cases:
+                outdated = as_text(row.get("key")) not in ("", key_of(id_))
+                labels.append(parser(id_, row, outdated=outdated))
+            elif id_ not in rejected:
+                remedy = "put the case back, or move this line to another file"
+                raise BadValue(f"case {quote(id_)} is not in the corpus", remedy)
+        except BadValue as bad:
+            problems.append(Problem(NAME, line, bad.message, bad.remedy))
+    return labels
 
 
 def dump_labels(labels: Iterable[Label]) -> bytes:
     to_json = TypeAdapter(Label).serializer.to_json
-    return b"".join(to_json(each, exclude_none=True) + b"\n" for each in labels)
+    return b"".join(
+        to_json(each, exclude_none=True, exclude={"outdated"}) + b"\n" for each in labels
+    )
 
 
 def timestamp(moment: datetime.datetime) -> str:
@@ -76,6 +114,13 @@ def _sample(text: str) -> Literal["random"] | None:
     raise BadValue(f"sample is {quote(text)}", "use random or chosen, or leave it empty")
 
 
+def status_of(row: Row) -> Status | None:
+    """Why a row has no label, if it says."""
+    if as_text(row.get("label")).strip():
+        return None
+    return _STATUSES.get(fold(as_text(row.get("status"))))
+
+
 def labeller(value: Any) -> str:
     """The name without stray spaces, which is empty if there is none."""
     if len(name := " ".join(as_text(value).split())) > MAX_ID_LENGTH:
@@ -105,15 +150,28 @@ class LabelParser:
         """The option that a cell names, or None for an empty one."""
         return self._option(as_text(value))
 
-    def __call__(self, case: str, row: Row, by: str = ANONYMOUS) -> Label:
-        if not (option := self.option(row.get("label"))):
+    def knows(self, value: Any) -> bool:
+        with suppress(BadValue):
+            self.option(value)
+            return True
+        return False
+
+    def __call__(self, case: str, row: Row, by: str = ANONYMOUS, outdated: bool = False) -> Label:
+        """An `outdated` label may name an option that has since gone."""
+        cell, status = row.get("label"), status_of(row)
+        option = as_text(cell).strip() if outdated and not self.knows(cell) else self.option(cell)
+        if not (option or status):
             raise BadValue("this row has no label", "give the chosen option in label")
         return Label(
             case=case,
-            label=option,
+            label=option or "",
             by=labeller(row.get("by")) or by,
             date=self._date(as_text(row.get("date")).strip()),
             comment=redact(as_text(row.get("comment"))).strip() or None,
             sought=self._sought(as_text(row.get("sought"))),
             sample=_sample(as_text(row.get("sample"))),
+            status=status,
+            key=as_text(row.get("key")) or None,
+            was="\n".join(map(labeller, as_text(row.get("was")).splitlines())).strip() or None,
+            outdated=outdated,
         )

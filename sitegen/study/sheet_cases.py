@@ -6,7 +6,8 @@ from unicodedata import normalize
 
 from sitegen.errors import quote
 from sitegen.study.evidence import as_prose, text_of
-from sitegen.study.model import Case, Study, digest
+from sitegen.study.label_keys import CASE_PART, case_part, former_keys, options_part
+from sitegen.study.model import Case, Study
 from sitegen.tables.cells import BadValue, as_text
 from sitegen.tables.read import Row
 
@@ -16,14 +17,10 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+"
 _NOT_TEXT = re.compile(
     rf"true|false|(?=.*\d)(?:[\W\d]|(?<=\d)[etz]|{_MONTH}|(?<=[\d ])[ap]m?\b)++", re.I
 )
+_KEY = re.compile(r"k[0-9a-f]{12}([0-9a-f]{4})?")
 _EXACT_DIGITS = 15
 _COMPARED = 5_000
 _FRESH_SHEET = "use a sheet from this study's site, and sort or copy only whole rows"
-
-
-def case_key(study: Study, id_: str) -> str:
-    """Names a case and its input. The letter keeps a spreadsheet from taking it for a number."""
-    return "k" + digest([id_, study.input_hashes[id_]])[:12]
 
 
 def _number(text: str) -> float | None:
@@ -53,17 +50,36 @@ def _shows(cell: str, case: Case) -> bool:
     return False
 
 
+def key_in(row: Row) -> str:
+    if (key := as_text(row.get("key")).strip().lower()) and not _KEY.fullmatch(key):
+        raise BadValue(f"key {quote(key)} is not one that the site gave", _FRESH_SHEET)
+    return key
+
+
 class CaseFinder:
     def __init__(self, study: Study, rows: list[Row]) -> None:
         self._study = study
         self._cases = {case.id: case for case in study.cases}
+        self._options = options_part(study.question)
         self._ids_intact = any(
             id_ in self._cases and _survived(id_) for id_ in (str(r.get("case")) for r in rows)
         )
 
     @cached_property
     def _by_key(self) -> dict[str, Case]:
-        return {case_key(self._study, id_): case for id_, case in self._cases.items()}
+        return {case_part(case): case for case in self._study.cases}
+
+    @cached_property
+    def _by_former_key(self) -> dict[str, Case]:
+        cases = self._study.cases
+        return {key: cases[n] for key, n in former_keys(self._study.question, cases).items()}
+
+    def keyed(self, key: str) -> Case | None:
+        """The case that still has the evidence which the key was made from."""
+        return (self._by_key if key[CASE_PART:] else self._by_former_key).get(key[:CASE_PART])
+
+    def is_outdated(self, key: str) -> bool:
+        return bool(key) and not (self.keyed(key) and key[CASE_PART:] in ("", self._options))
 
     @cached_property
     def _by_number(self) -> dict[float, list[Case]]:
@@ -77,9 +93,12 @@ class CaseFinder:
         """The one case that the row's id, key and evidence all fit."""
         cell = as_text(row.get("case"))
         cell = cell if cell in self._cases else normalize("NFC", cell.strip())
-        key = as_text(row.get("key")).strip().lower()
-        found = [self._keyed(key, cell)] if key else self._named(cell)
-        if evidence := as_text(row.get("evidence")).strip():
+        keyed = self.keyed(key) if (key := key_in(row)) else None
+        if keyed and not self._may_become(keyed.id, cell):
+            message = f"this row names case {quote(cell)}, but has the key of {quote(keyed.id)}"
+            raise BadValue(message, _FRESH_SHEET)
+        found = [keyed] if keyed else self._named(cell)
+        if (keyed or not key) and (evidence := as_text(row.get("evidence")).strip()):
             found = [case for case in found if _shows(evidence, case)]
         if not found:
             raise BadValue(f"this row's evidence is not that of case {quote(cell)}", _FRESH_SHEET)
@@ -101,18 +120,6 @@ class CaseFinder:
             remedy = "use a sheet from this study's site, and keep its key column"
             raise BadValue(f"case {quote(cell)} is not in the corpus", remedy)
         return found
-
-    def _keyed(self, key: str, cell: str) -> Case:
-        if (case := self._by_key.get(key)) is None:
-            raise BadValue(
-                f"key {quote(key)} fits no case: case {quote(cell)} or the question has changed "
-                "since this sheet was made, or the sheet is another study's",
-                "label the case again on a new sheet, and empty this row's label",
-            )
-        if not self._may_become(case.id, cell):
-            message = f"this row names case {quote(cell)}, but has the key of {quote(case.id)}"
-            raise BadValue(message, _FRESH_SHEET)
-        return case
 
     def _may_become(self, id_: str, cell: str) -> bool:
         """Whether saving in a spreadsheet could have made the cell from the id."""

@@ -1,6 +1,7 @@
 """`sitegen label`: a record that only grows."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -9,9 +10,10 @@ from pathlib import Path
 import pytest
 
 import sitegen
+from sitegen.study.label_keys import case_key
 from sitegen.study.write import study_files, write_study
 from tests.study.support import load, problems_in
-from tests.support import files_in, make_study, read_jsonl, run, write_jsonl
+from tests.support import QUESTION, files_in, make_study, read_jsonl, run, write_jsonl
 
 CASES = [
     {"id": "a", "expected": "fresh", "evidence": "Firm."},
@@ -49,7 +51,9 @@ def test_labels_count_while_the_corpus_and_lock_stay_as_they_were(study, tmp_pat
     assert "'a': fresh -> mouldy\n'b': no label -> bruised\nRecorded 2 labels by Pat" in said
     assert before.items() < files_in(study).items()
     signed = {"by": "Pat", "date": "2026-12-28T12:00:00Z"}
-    assert read_jsonl(study / "labels.jsonl") == [
+    saved = read_jsonl(study / "labels.jsonl")
+    assert len({row.pop("key") for row in saved}) == 2
+    assert saved == [
         {"case": "a", "label": "mouldy", **signed, "comment": "Grey fur"},
         {"case": "b", "label": "bruised", **signed, "sought": "unsure"},
     ]
@@ -199,6 +203,103 @@ def test_a_faulty_record_stops_the_build_and_a_comment_is_redacted(study):
         "labels.jsonl:2: case 'z' is not in the corpus",
         "labels.jsonl:3: this row has no label",
     ]
+
+
+def keys_of(study):
+    loaded = load(study)
+    return {case.id: case_key(loaded.question, case) for case in loaded.cases}
+
+
+def test_several_files_go_in_together_or_not_at_all(study, tmp_path):
+    pat, sam = sheet(tmp_path / "pat.csv", "b,fresh,Pat"), sheet(tmp_path / "sam.csv", "c,ripe,Sam")
+    assert f"{sam}:2: label is 'ripe'" in run("label", pat, sam, study).output
+    assert "nil.csv' does not exist" in run("label", pat, tmp_path / "nil.csv").output
+    unsigned = [sheet(tmp_path / f"{each}.csv", f"b,{each}") for each in ("fresh", "mouldy")]
+    assert "two people one" in run("label", *unsigned, study, "--by=Pat").output
+    assert not (study / "labels.jsonl").exists()
+    sheet(sam, "c,mouldy,Sam")
+    assert "Recorded 2 labels by Pat, Sam" in run("label", pat, sam, pat, study).output
+    assert in_force(study) == ["fresh", "fresh", "mouldy"]
+
+
+def test_two_peoples_records_merge_in_git_and_a_conflict_is_named(study):
+    def git(*words):
+        person = ["-c", "user.name=Pat", "-c", "user.email=pat@zoo.example"]
+        return subprocess.run(["git", *person, *words], cwd=study, capture_output=True).returncode
+
+    git("init", "-b", "first")
+    for branch, rows in {"first": [], "pat": ["b,mouldy,Pat"], "sam": ["c,fresh,Sam"]}.items():
+        if rows:
+            git("switch", "-c", branch, "first")
+            label(study, *rows, "a,bruised,Kim")
+        assert not (git("add", ".") or git("commit", "-m", branch))
+    assert not git("merge", "pat", "-m", "Both")
+    assert in_force(study) == ["bruised", "mouldy", "fresh"] and len(load(study).labels) == 3
+
+    git("reset", "--hard", "HEAD~")
+    (study / ".git/info").mkdir(exist_ok=True)
+    (study / ".git/info/attributes").write_text("labels.jsonl merge=text")
+    assert git("merge", "pat")
+    assert problems_in(study) == ["labels.jsonl:1: this is a git merge conflict"]
+    assert "keep the labels of both sides" in label(study, "a,fresh,Lee").output
+
+
+@pytest.mark.parametrize(
+    ("change", "lost"),
+    [
+        ({"question": QUESTION | {"instructions": "Would you eat it?"}}, 0),
+        ({"question": QUESTION | {"options": QUESTION["options"][::-1]}}, 0),
+        ({"cases": [*CASES[:2], CASES[2] | {"evidence": "Blue."}]}, 1),
+        ({"question": QUESTION | {"options": [*QUESTION["options"], {"name": "raw"}]}}, 2),
+    ],
+)
+@pytest.mark.parametrize("recorded_first", [False, True])
+def test_a_label_belongs_to_the_evidence_and_options(study, change, lost, recorded_first):
+    rows = [f"{id_},mouldy,Pat,{keys_of(study)[id_]}" for id_ in "bc"]
+    if recorded_first:
+        label(study, *rows, header="case,label,by,key")
+    make_study(study, **{"cases": CASES} | change)
+    (study / "study.lock").unlink()
+    said = label(study, *rows, header="case,label,by,key").output
+    assert (f"Kept, but not counted: {lost} label" in said) == bool(lost)
+    assert in_force(study).count("mouldy") == len(load(study).reviews) == 2 - lost
+    assert len(read_jsonl(study / "labels.jsonl")) == len(load(study).labels) == 2
+    assert "Kept" not in run("label", study / "labels.jsonl", study, "--despite-changes").output
+    assert in_force(study).count("mouldy") == len(load(study).labels) == 2
+
+
+def test_a_label_outlives_its_option_and_a_file_outlives_one_of_its_cases(study):
+    rows = [f"{id_},bruised,Pat,{key}" for id_, key in keys_of(study).items()]
+    options = [each for each in QUESTION["options"] if each["name"] != "bruised"]
+    make_study(study, CASES[:2], {"owl": []}, QUESTION | {"options": options})
+    (study / "study.lock").unlink()
+    said = label(study, *rows, header="case,label,by,key").output
+    assert "not counted: 2 labels" in said and "Not recorded: 1 label, on line 4" in said
+    assert in_force(study) == ["fresh", None]
+    make_study(study, CASES)
+    assert in_force(study) == ["bruised", "bruised", None]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_downloads_in_any_order_leave_one_vote_under_the_last_name(study, tmp_path, seed):
+    key, header = keys_of(study)["b"], "case,key,label,by,date,status,was"
+    rows = [
+        "mouldy,pat@zoo.example,2027-01-01T09:00:00Z",
+        ",pat@zoo.example,2027-01-02T09:00:00Z,withdrawn",
+        "fresh,Pat,2027-01-03T09:00:00Z,,pat@zoo.example",
+        'fresh,Pta,2027-01-03T09:00:00Z,,"pat@zoo.example\nPat"',
+        'fresh,Pat,2027-01-03T09:00:00Z,,"pat@zoo.example\nPat\nPta"',
+    ]
+    files = [
+        sheet(tmp_path / f"{n}.csv", f"b,{key},{r}", header=header) for n, r in enumerate(rows)
+    ]
+    for file in random.Random(seed).sample(files, len(files)):
+        assert not run("label", file, study).exit_code
+    assert [(e.by, e.label) for e in load(study).labels] == [
+        ("Pat", label) for label in ("mouldy", "", "fresh")
+    ]
+    assert b"zoo" not in study_files(load(study))["labels.jsonl"]
+    assert "Already recorded: 5" in run("label", *files, study).output
 
 
 def test_a_number_is_no_label_for_named_levels(tmp_path):

@@ -73,7 +73,8 @@ def test_every_label_survives_a_save_in_libreoffice(tmp_path, browser):
     study = study_of(tmp_path)
     rows = filled(study)
     if browser:
-        rows = [{c: r.get(c, "2027-01-02T15:04:05.678Z") for c in BROWSER_COLUMNS} for r in rows]
+        rows = [{c: r.get(c, "") for c in BROWSER_COLUMNS} for r in rows]
+        rows = [row | {"date": "2027-01-02T15:04:05.678Z"} for row in rows]
     office = ["localc", "--headless", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"]
     # Opened as Excel would, with quoted numbers and dates converted, and saved with semicolons.
     opened = "--infilter=CSV:44,34,76,1,,1033,false,true"
@@ -106,7 +107,7 @@ def test_a_row_that_does_not_match_its_case_is_refused(tmp_path, edit, message):
 def test_a_key_shows_that_the_evidence_has_changed(tmp_path):
     [row] = filled(study_of(tmp_path, ["a"]))
     path = saved(tmp_path, [{name: row.get(name, "") for name in BROWSER_COLUMNS}])
-    with pytest.raises(StudyError, match="has changed since this sheet was made"):
+    with pytest.raises(StudyError, match="have changed since it was made"):
         read_sheet(path, study_of(tmp_path, ["a"], "Other"))
 
 
