@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sitegen.errors import Problem, quote
 from sitegen.study import settings_file
 from sitegen.study.lock import NAME, lock_of
-from sitegen.study.model import Study
+from sitegen.study.model import Answer, Study
 from sitegen.study.size_limits import (
     MAX_ANSWERS,
     MAX_EVALUATORS,
@@ -44,17 +44,30 @@ def lock_problems(study: Study) -> Iterator[Problem]:
 
 
 def stale_answers(study: Study) -> Iterator[Problem]:
-    for answer in filter(study.is_stale, study.answers):
+    past: dict[str, Answer] = {}
+    for answer in filter(study.is_stale, study.saved):
+        if answer.run != study.latest_run(answer.evaluator):
+            past.setdefault(answer.case, answer)
+            continue
+        changed = f"the question{', variant' if answer.variant else ''} or evidence"
+        again = "sitegen record" + (f" --variant {quote(answer.variant)}" if answer.variant else "")
         yield answer.problem(
-            f"this answer to case {quote(answer.case)} is stale: the question or evidence changed",
-            "undo the change, or run `sitegen freeze` and `sitegen record`",
+            f"this answer to case {quote(answer.case)} is stale: {changed} changed",
+            f"undo the change, or run `sitegen freeze` and `{again}`",
+        )
+    for answer in past.values():
+        yield answer.problem(
+            f"an earlier run's answer to case {quote(answer.case)} is stale: what was sent changed",
+            "undo the change: give new evidence a new case id, a new recipe a new variant's name, "
+            "and new wording a run of its own",
         )
 
 
 def size_problems(study: Study) -> Iterator[Problem]:
     """Gaps count, since each takes as much room as an answer."""
     slots = probabilities = 0
-    for answers in study.answers_of.values():
+    runs = (run for each in study.runs.values() for run in each)
+    for answers in (rows for run in runs for rows in (run.answers, *run.variants.values())):
         size = len({answer.pass_ for answer in answers}) * len(study.cases)
         slots += size
         if any(answer.probabilities for answer in answers):

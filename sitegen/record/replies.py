@@ -12,7 +12,7 @@ from sitegen.study.rows import AnswerParser
 from sitegen.tables.cells import BadValue, fold
 from sitegen.tables.read import Row, Table
 
-_THE_RECORDERS = ("case", "evaluator", "pass", "wall_ms", "input_sha256")
+_THE_RECORDERS = ("case", "evaluator", "pass", "wall_ms", "input_sha256", "run", "variant")
 # What a request cost is worth keeping even when its answer is not.
 _MEASURES = ("model", "model_ms", "input_tokens", "cached_tokens", "output_tokens", "cost_usd")
 

@@ -1,10 +1,14 @@
 """The parts of a case's evidence."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitegen.study.conversation import Call, Content, Part, Turn, turns_of
-from sitegen.study.model import Evidence
+
+if TYPE_CHECKING:
+    from sitegen.study.model import Evidence
 
 
 def _is_code(span: Any) -> bool:

@@ -12,14 +12,16 @@ from typing import TypeVar
 from pydantic_core import to_json
 
 from sitegen.errors import Problem, StudyError, quote
-from sitegen.study import labels_file, lock, settings_file
+from sitegen.study import labels_file, lock, runs_file, settings_file
+from sitegen.study.conflicts import bad_runs, one_each, without_foreign_columns
 from sitegen.study.labels import Label
 from sitegen.study.memo import Memo
 from sitegen.study.memory import collector_paused
 from sitegen.study.model import Answer, Case, Lock, Study
 from sitegen.study.rows import ANSWER_FIELDS, CASE_FIELDS, AnswerParser, CaseParser
+from sitegen.study.runs import RunNote
 from sitegen.study.scale import scale_problems
-from sitegen.study.settings import Question, Settings
+from sitegen.study.settings import Question, Sampling, Settings
 from sitegen.study.size_limits import (
     MAX_ANSWERS,
     MAX_CASES,
@@ -47,9 +49,17 @@ def read_study(folder: Path, problems: list[Problem], memo: Memo | None = None) 
     with _gathered(problems):
         labels = read_labels(folder, study.question, ids | rejected, problems)
         study = replace(study, labels=[each for each in labels if each.case in ids])
+    try:
+        study = replace(study, run_notes=read_notes(folder))
+    except StudyError as error:  # without their wording, sound answers would look stale
+        raise StudyError(*problems, *error.problems) from None
     rows = _result_rows(folder, study.question, ids | rejected, problems, memo)
-    study.answers = settle(study, (row for row in rows if row.case in ids), problems)
-    return study
+    known = list(_within_limits(row for row in rows if row.case in ids))
+    return study.with_answers(settle(study, without_foreign_columns(study, known), problems))
+
+
+def read_notes(folder: Path) -> list[RunNote]:
+    return runs_file.parse_notes(read_text(folder, runs_file.NAME) or "")
 
 
 def read_corpus(folder: Path, problems: list[Problem], rejected: set[str] | None = None) -> Study:
@@ -63,7 +73,7 @@ def read_corpus(folder: Path, problems: list[Problem], rejected: set[str] | None
         if (text := read_text(folder, lock.NAME)) is not None:
             frozen = lock.parse_lock(text)
     table = read_table(inside(folder, corpus), corpus.name, CASE_FIELDS, problems)
-    cases = parse_cases(settings.question, table, problems, rejected, frozen)
+    cases = parse_cases(settings.question, table, problems, rejected, frozen, settings.sample)
     if not cases:
         raise StudyError(*problems)
     study = Study(settings, cases, cases_file=corpus.name, folder=folder.absolute())
@@ -138,8 +148,12 @@ def parse_cases(
     problems: list[Problem],
     rejected: set[str] | None = None,
     frozen: Lock | None = None,
+    sample: Sampling | None = None,
 ) -> list[Case]:
-    """`rejected` receives the ids of faulty rows, so that their answers raise no second problem."""
+    """`rejected` receives the ids of faulty rows, so that their answers raise no second problem.
+
+    `sample` is that of a stored study.
+    """
     parser = CaseParser(question, table, frozen)
 
     def parse(line: int, row: Row) -> Case:
@@ -170,6 +184,12 @@ def parse_cases(
             raise StudyError(Problem(table.name, case.line, message, "split it, or take a sample"))
     if not cases and len(problems) == before:
         problems.append(Problem(table.name, 1, "the corpus has no cases", "add at least one"))
+    if parser.odd_sample and sample == "chosen":
+        # An older study's own column. Without it no label counts as random, which is safe.
+        for case in cases.values():
+            case.label_sample = None
+    elif parser.odd_sample:
+        problems.append(parser.odd_sample)
     if table.delimited:  # where people type them; a program means both `mW` and `MW`
         _respell_tags(list(cases.values()))
     return list(cases.values())
@@ -196,35 +216,22 @@ def parse_answers(
 
 
 def settle(study: Study, rows: Iterable[Answer], problems: list[Problem]) -> list[Answer]:
-    """One answer for each evaluator, case and pass."""
-    kept: dict[tuple[str, str, int], Answer] = {}
-    for row in _within_limits(rows):
-        key = (row.evaluator, row.case, row.pass_)
-        earlier = kept.setdefault(key, row)
-        if len(kept) > MAX_ANSWERS:
-            raise StudyError(row.problem(f"over {MAX_ANSWERS:,} answers", "split the study"))
-        if earlier is row or earlier == row:
-            continue
-        same_file = earlier.file == row.file
-        if same_file and study.is_stale(row) and not study.is_stale(earlier):
-            continue  # the case was edited, asked again, then changed back
-        if same_file and (earlier.error is not None or study.is_stale(earlier)):
-            kept[key] = row
-        else:
-            message = (
-                f"{quote(row.evaluator)} has a different row for case {quote(row.case)}, "
-                f"pass {row.pass_}, at {earlier.file}:{earlier.line}"
-            )
-            problems.append(row.problem(message, "remove one, or give each repeat its own pass"))
+    """One answer for each evaluator, run, variant, case and pass."""
+    kept = one_each(study, _within_limits(rows), problems)
+    if bad := bad_runs(kept):
+        problems += bad.values()
+        kept = [row for row in kept if row.run not in bad]
     if study.question.type == "score":
-        problems.extend(scale_problems(study.question, kept.values()))
-    return list(kept.values())
+        problems.extend(scale_problems(study.question, kept))
+    return kept
 
 
 def _within_limits(rows: Iterable[Answer]) -> Iterator[Answer]:
     evaluators: set[str] = set()
     probabilities = 0
-    for row in rows:
+    for count, row in enumerate(rows, 1):
+        if count > MAX_ANSWERS:
+            raise StudyError(row.problem(f"over {MAX_ANSWERS:,} answers", "split the study"))
         evaluators.add(row.evaluator)
         if len(evaluators) > MAX_EVALUATORS:
             message = f"this makes {len(evaluators)} evaluators, and the limit is {MAX_EVALUATORS}"

@@ -12,6 +12,7 @@ from sitegen.study.model import Lock, Study, digest
 from sitegen.study.settings import FORMAT
 
 NAME = "study.lock"
+OWN_WORDS = "give the new words to a new run (see docs/recording.md)"
 
 
 def lock_of(study: Study) -> Lock:
@@ -64,14 +65,13 @@ def freeze(study: Study, folder: Path) -> Lock:
 def _unseen_inputs(study: Study, old: Lock, new: Lock) -> list[Problem]:
     kept = old.cases.keys() & new.cases.keys()
     changed = {id_ for id_ in kept if old.cases[id_].get("input") != new.cases[id_]["input"]}
-    unhashed = {a.case: a for a in study.answers if a.input_sha256 is None and a.case in changed}
+    unhashed = {a.case: a for a in study.saved if a.case in changed and not study.is_hashed(a)}
     # The question's hash also covers roles, which are in no input.
     if unhashed and changed == kept and old.question != new.question:
         message = "the question changed, and answers to the old one have no input_sha256"
         remedy = (
             "if the new words only describe what the evaluators were really asked, delete "
-            f"{NAME} and freeze again; otherwise undo the change, or remove the answers and "
-            "record them again"
+            f"{NAME} and freeze again; otherwise undo the change, and {OWN_WORDS}"
         )
         return [Problem(settings_file.NAME, None, message, remedy)]
     return [
@@ -80,7 +80,8 @@ def _unseen_inputs(study: Study, old: Lock, new: Lock) -> list[Problem]:
             case.line,
             f"the evidence for case {quote(case.id)} changed, and its answer at "
             f"{answer.file}:{answer.line} has no input_sha256",
-            "undo the change, or remove the case's answers and record them again",
+            "undo the change, or remove the case's answers and record them again; if only its "
+            f"criterion changed, undo that and {OWN_WORDS}",
         )
         for case in study.cases
         if (answer := unhashed.get(case.id))

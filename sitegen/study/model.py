@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,8 +14,10 @@ from sitegen.errors import Problem
 from sitegen.redaction import public_name
 from sitegen.study.draw import Draw, worked_draw
 from sitegen.study.labels import Label, Review, reviews_of
-from sitegen.study.settings import Evaluator, Question, Sampling, Settings
+from sitegen.study.runs import RunNote, SavedRun, Wording, saved_runs, split
+from sitegen.study.settings import Evaluator, Question, Sampling, Settings, Variant
 from sitegen.study.size_limits import MAX_PASSES
+from sitegen.study.variants import altered
 
 Evidence = str | dict[str, Any] | None
 # Strict, so that `true` is never read as 1. Cells that people typed are converted beforehand.
@@ -78,10 +80,19 @@ class Answer:
     cost_usd: Amount | None = None
     raw: str | None = None
     input_sha256: str | None = None
+    # A date, and perhaps a name: `2027-02-01 rubric 2`.
+    run: str | None = None
+    # The altered copy of the case that was asked. The answer to an exchange is turned back.
+    variant: str | None = None
     # Whether `answer` was worked out from `probability` or `score`, instead of saved.
     implied: Annotated[bool, Unsaved] = field(default=False, compare=False)
     file: Annotated[str, Unsaved] = field(default="", compare=False)
     line: Annotated[int | None, Unsaved] = field(default=None, compare=False)
+
+    @property
+    def slot(self) -> tuple[str, str | None, str | None, str, int]:
+        """What it is known by."""
+        return self.evaluator, self.run, self.variant, self.case, self.pass_
 
     def problem(self, message: str, remedy: str) -> Problem:
         return Problem(self.file, self.line, message, remedy)
@@ -100,7 +111,8 @@ class Lock:
 class Study:
     settings: Settings
     cases: list[Case]
-    # One for each evaluator, case and pass: superseded rows are gone.
+    # Each evaluator's latest run, with no variant: one for each case and pass. The constructor
+    # and `with_answers` take answers of any run and variant, and move the rest to `others`.
     answers: list[Answer] = field(default_factory=list)
     method: str | None = None
     limits: str | None = None
@@ -110,17 +122,30 @@ class Study:
     folder: Path | None = None
     # Every label that a person gave. Change them with `replace`, which puts them in force.
     labels: list[Label] = field(default_factory=list)
+    # Earlier runs, and variants.
+    others: list[Answer] = field(default_factory=list)
+    run_notes: list[RunNote] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.answers, self.others = split(self.saved, self.run_notes)
         self.reviews: dict[str, Review] = reviews_of(self.labels)
         self.labels = [each for id_ in sorted(self.reviews) for each in self.reviews[id_].history]
         majority = {id_: review.majority for id_, review in self.reviews.items()}
         self.cases = [case.labelled(majority.get(case.id)) for case in self.cases]
 
+    @property
+    def saved(self) -> list[Answer]:
+        """Every answer, of any run and variant."""
+        return self.answers + self.others if self.others else self.answers
+
+    def with_answers(self, answers: list[Answer]) -> "Study":
+        """With these in place of all that is saved."""
+        return replace(self, answers=answers, others=[])
+
     def with_original_labels(self) -> "Study":
         """As if nobody had labelled anything. It shares this study's answers."""
         study = replace(self, labels=[])
-        for name in vars(self).keys() & {"answers_of", "evaluators", "input_hashes"}:
+        for name in vars(self).keys() & {"answers_of", "evaluators", "input_hashes", "runs"}:
             setattr(study, name, getattr(self, name))
         return study
 
@@ -193,27 +218,118 @@ class Study:
             grouped.setdefault(answer.evaluator, []).append(answer)
         return grouped
 
+    def latest_run(self, evaluator: str) -> str | None:
+        """The run that `answers` holds."""
+        answers = self.answers_of.get(evaluator)
+        return answers[0].run if answers else None
+
+    @cached_property
+    def runs(self) -> dict[str, list[SavedRun]]:
+        """By evaluator, oldest first."""
+        return saved_runs(self)
+
+    def run_of(self, evaluator: str, name: str | None) -> SavedRun | None:
+        return next((run for run in self.runs.get(evaluator, ()) if run.name == name), None)
+
+    @cached_property
+    def unfinished(self) -> dict[str, SavedRun]:
+        """By evaluator: its newest run, if that lacks answers. It may have none at all."""
+        newest = {
+            id_: run
+            for id_, runs in self.runs.items()
+            for run in runs
+            if run.answers or not run.finished
+        }
+        return {id_: run for id_, run in newest.items() if not run.finished}
+
+    def variant_runs(self, evaluator: str) -> dict[str, SavedRun]:
+        """By variant: the latest run that asked it, whose own answers it is compared with."""
+        latest = {name: run for run in self.runs.get(evaluator, ()) for name in run.variants}
+        return {name: latest[name] for name in self.variants if name in latest}
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        """Those in study.toml, in its order, then any that only the results name."""
+        declared = {each.name: each for each in self.settings.variants}
+        others = {each.variant for each in self.others if each.variant} - declared.keys()
+        return declared | {name: Variant.model_construct(name=name) for name in sorted(others)}
+
     @cached_property
     def evaluators(self) -> dict[str, Evaluator]:
         """Those in study.toml, in its order, then any that only the results name.
 
-        Each `model` is fit to publish. The one to call is in `settings.evaluators`.
+        Each `model` is the latest run's, and fit to publish. The one to call is in `settings`.
         """
-        declared = {
-            each.id: each.model_copy(update={"model": each.model and public_name(each.model)})
-            for each in self.settings.evaluators
-        }
-        others = sorted(self.answers_of.keys() - declared.keys())
-        return declared | {id_: Evaluator(id=id_) for id_ in others}
+        known = {each.id: each for each in self.settings.evaluators}
+        known |= {id_: Evaluator(id=id_) for id_ in sorted(self.answers_of.keys() - known.keys())}
+        for id_, each in known.items():
+            name = self.latest_run(id_)
+            run = self.run_of(id_, name) if name or self.run_notes else None
+            model = run.model if run else each.model and public_name(each.model)
+            known[id_] = each.model_copy(update={"model": model})
+        return known
+
+    @cached_property
+    def case_of(self) -> dict[str, Case]:
+        return {case.id: case for case in self.cases}
+
+    @cached_property
+    def _notes(self) -> dict[tuple[str, str | None], RunNote]:
+        return {(note.evaluator, note.run): note for note in self.run_notes}
+
+    def note_of(self, evaluator: str, run: str | None) -> RunNote:
+        return self._notes.get((evaluator, run)) or RunNote(evaluator, run)
+
+    def wording_of(self, evaluator: str, run: str | None) -> Wording:
+        """Undated answers follow the study's words, until a dated run makes them history."""
+        if run is None and not any(id_ == evaluator and name for id_, name in self._notes):
+            return Wording()
+        return self.note_of(evaluator, run).wording
+
+    def evidence_sent(self, case: Case, wording: Wording, variant: str | None) -> Evidence:
+        """None if the variant has no recipe, or does not fit this case."""
+        evidence = wording.evidence(case.id, case.evidence)
+        if variant is None:
+            return evidence
+        return altered(self.variants[variant], evidence) if variant in self.variants else None
 
     @cached_property
     def input_hashes(self) -> dict[str, str]:
-        """By case id: the hash of all that an evaluator is sent."""
+        """By case id: the hash of all that an evaluator is sent, in the study's own words."""
         hash_of = input_hasher(self.question)
         return {case.id: hash_of(case.evidence) for case in self.cases}
 
+    @cached_property
+    def hash_sent(self) -> Callable[[str, str | None, str | None, str], str]:
+        """From evaluator, run, variant and case id to the `input_sha256` that is not stale."""
+        wording_of = cache(self.wording_of)
+        hasher = cache(lambda words: input_hasher(Wording(words).question(self.question)))
+
+        # Runs mostly share their words, so each text is hashed once.
+        @cache
+        def hashed(words: str | None, criterion: str | None, variant: str | None, id_: str) -> str:
+            wording = Wording(words, {} if criterion is None else {id_: criterion})
+            if not wording and variant is None:
+                return self.input_hashes[id_]
+            sent = hasher(words)(self.evidence_sent(self.case_of[id_], wording, variant))
+            # The saved answer was turned back by these, so it is stale if they change.
+            turned = variant in self.variants and self.variants[variant].options
+            return digest([sent, sorted(turned)]) if turned else sent
+
+        def hash_sent(evaluator: str, run: str | None, variant: str | None, id_: str) -> str:
+            wording = wording_of(evaluator, run)
+            return hashed(wording.instructions, wording.criteria.get(id_), variant, id_)
+
+        return hash_sent
+
+    def is_hashed(self, answer: Answer) -> bool:
+        """Whether its hash can be checked. That of a variant with no recipe cannot."""
+        if answer.input_sha256 is None or answer.variant is None:
+            return answer.input_sha256 is not None
+        return answer.variant in self.variants and self.variants[answer.variant].has_recipe
+
     def is_stale(self, answer: Answer) -> bool:
-        return answer.input_sha256 not in (None, self.input_hashes[answer.case])
+        return self.is_hashed(answer) and answer.input_sha256 != self.hash_sent(*answer.slot[:4])
 
 
 def input_hasher(question: Question) -> Callable[[Evidence], str]:

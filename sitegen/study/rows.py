@@ -10,17 +10,20 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
-from sitegen.errors import quote
+from sitegen.errors import Problem, quote
 from sitegen.redaction import public_name, redact, redact_error, redact_output
 from sitegen.study.conversation import is_message
 from sitegen.study.model import Answer, Case, Evidence, Lock, input_hasher
 from sitegen.study.options import Options
 from sitegen.study.settings import Question, Sampling
 from sitegen.study.size_limits import MAX_DEPTH, MAX_EVIDENCE_BYTES, MAX_ID_LENGTH
-from sitegen.tables.cells import BadValue, as_text, fold, is_no_error, is_unknown, number
+from sitegen.tables.cells import BadValue, as_text, fold, is_no_error, is_unknown, number, text_of
 from sitegen.tables.read import Row, Table
 
-CASE_FIELDS = ("id", "expected", "evidence", "tags", "note", "group", "label_sample")
+CASE_FIELDS = ("id", "expected", "evidence", "tags", "note")
+# Older studies may have columns of their own under these names, so no value there fails a row.
+LATER_CASE_FIELDS = ("group", "label_sample")
+LATER_ANSWER_FIELDS = ("run", "variant")
 WHOLE_FIELDS = ("pass", "input_tokens", "cached_tokens", "output_tokens")
 DECIMAL_FIELDS = ("confidence", "probability", "score", "model_ms", "wall_ms", "cost_usd")
 TEXT_FIELDS = ("error", "rationale", "model", "raw", "input_sha256")
@@ -32,13 +35,17 @@ ANSWER_FIELDS = (
 )
 TAG_COLUMN = re.compile(r"\s*tags?[._ ](.+)", re.I)
 PROBABILITY_COLUMN = re.compile(r"\s*(?:p[_ ]|probabilities\.)(.+)", re.I | re.S)
+_SAMPLINGS: dict[str, Sampling] = {"random": "random", "chosen": "chosen"}
 
 ANSWER = TypeAdapter(Answer)
 _validate_answer: Callable[[Row], Answer] = ANSWER.validator.validate_python
 
 
 def _picker(
-    fields: Collection[str], nested: str, member: Callable[[str], str | None]
+    fields: Collection[str],
+    later: Collection[str],
+    nested: str,
+    member: Callable[[str], str | None],
 ) -> Callable[[Row], Row]:
     """Keeps a row's known fields, however spelt, and gathers columns such as p_X in `nested`."""
 
@@ -47,6 +54,9 @@ def _picker(
         plain: dict[str, str] = {}
         members: dict[str, str] = {}
         for column in columns:
+            if fold(column) in later:
+                plain.setdefault(fold(column), column)
+                continue
             known = fold(column) in fields
             if target := fold(column) if known else member(column):
                 found = plain if known else members
@@ -58,7 +68,7 @@ def _picker(
                 found[target] = column
         return plain, members
 
-    exact = frozenset(fields)
+    exact = frozenset([*fields, *later])
 
     def pick(row: Row) -> Row:
         if exact.issuperset(row):
@@ -137,18 +147,13 @@ def _evidence(value: Any) -> Evidence:
     return dict(from_json(saved)) if isinstance(value, dict) else as_text(value) or None
 
 
-def _sampling(text: str) -> Sampling | None:
-    known: dict[str, Sampling | None] = {"": None, "random": "random", "chosen": "chosen"}
-    if (word := text.strip().lower()) not in known:
-        raise BadValue(f"label_sample is {quote(text)}", "write random or chosen, or nothing")
-    return known[word]
-
-
 class CaseParser:
     def __init__(self, question: Question, table: Table, lock: Lock | None = None) -> None:
         self._frozen, self._hash_of = lock.cases if lock else {}, input_hasher(question)
         self._options, self._table = Options(question, table.options_declared), table
-        self._pick = _picker(CASE_FIELDS, "tags", self._tag_name)
+        self._pick = _picker(CASE_FIELDS, LATER_CASE_FIELDS, "tags", self._tag_name)
+        # The first value under label_sample that is neither of its words.
+        self.odd_sample: Problem | None = None
 
     @staticmethod
     def _tag_name(column: str) -> str | None:
@@ -167,10 +172,17 @@ class CaseParser:
             evidence=_evidence(self._unpacked(id_, row.get("evidence"))),
             tags={name: value for name, value in sorted(tags.items()) if value},
             note=as_text(row.get("note")) or None,
-            group=as_text(row.get("group")).strip() or None,
-            label_sample=_sampling(as_text(row.get("label_sample"))),
+            group=text_of(row.get("group")).strip() or None,
+            label_sample=self._sampling(line, row.get("label_sample")),
             line=line,
         )
+
+    def _sampling(self, line: int, cell: Any) -> Sampling | None:
+        word = text_of(cell).strip().lower()
+        if word not in _SAMPLINGS and not is_unknown(cell) and not self.odd_sample:
+            message, remedy = f"label_sample is {quote(cell)}", "write random or chosen, or nothing"
+            self.odd_sample = Problem(self._table.name, line, message, remedy)
+        return _SAMPLINGS.get(word)
 
     def _unpacked(self, id_: str, cell: Any) -> Any:
         if not self._table.flat:
@@ -202,12 +214,15 @@ class AnswerParser:
         self._ids = {id_: id_ for id_ in case_ids}
         self._evaluator_id = cache(lambda id_: read_id(id_ or evaluator, "evaluator", table))
         self._trimmed = cache(lambda text: None if is_unknown(text) else text.strip())
+        self._spaced = cache(lambda text: None if is_unknown(text) else " ".join(text.split()))
         self._model = cache(
             lambda text: None if is_unknown(text) else public_name(hide(text.strip()))
         )
         self._option = cache(lambda text: self._options.require(text, "answer"))
         self._names = frozenset(question.names)
-        self._pick = _picker(ANSWER_FIELDS, "probabilities", self._option_of_column)
+        self._pick = _picker(
+            ANSWER_FIELDS, LATER_ANSWER_FIELDS, "probabilities", self._option_of_column
+        )
         self._tolerance = min(0.1, max(0.02, 0.005 * len(question.options))) + 1e-9
 
     def _option_of_column(self, column: str) -> str | None:
@@ -229,6 +244,7 @@ class AnswerParser:
         answer.evaluator = self._evaluator_id(answer.evaluator)
         answer.case = self._ids.get(answer.case) or self._case(answer.case)
         answer.model = self._model(answer.model)
+        answer.run, answer.variant = self._spaced(answer.run), self._spaced(answer.variant)
         answer.rationale = (answer.rationale and redact(self._hide(answer.rationale))) or None
         answer.raw = (answer.raw and redact_output(self._hide(answer.raw))) or None
         if answer.input_sha256 is not None:
@@ -249,6 +265,8 @@ class AnswerParser:
             elif name == "probabilities":
                 read = {k: number(v, f"p_{k}", mark) for k, v in mapping(value, name).items()}
                 tidy[name] = {k: v for k, v in read.items() if v is not None} or None
+            elif name in LATER_ANSWER_FIELDS:
+                tidy[name] = text_of(value)
             elif name in TEXT_FIELDS and isinstance(value, dict | list):
                 tidy[name] = to_json(value).decode()
             else:

@@ -18,11 +18,11 @@ def score_shift(gaps: list[float]) -> float | None:
 
 
 def scale_problems(question: Question, answers: Iterable[Answer]) -> Iterator[Problem]:
-    """One problem for each evaluator in each file whose scores might be misread."""
-    scored: dict[tuple[str, str], list[tuple[float, Answer]]] = {}
+    """One problem for each run in each file whose scores might be misread."""
+    scored: dict[tuple[str, str, str | None], list[tuple[float, Answer]]] = {}
     for row in answers:
         if row.answer and row.score is not None:
-            scored.setdefault((row.file, row.evaluator), []).append((row.score, row))
+            scored.setdefault((row.file, row.evaluator, row.run), []).append((row.score, row))
     for rows in scored.values():
         if problem := _problem(question, rows):
             yield problem

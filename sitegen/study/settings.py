@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from sitegen.study.size_limits import MAX_EVALUATORS, MAX_ID_LENGTH, MAX_OPTIONS
+from sitegen.tables.cells import is_unknown
 
 FORMAT = 1
 Name = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
 Price = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+Pair = Annotated[list[Name], Field(min_length=2, max_length=2)]
 # How labelled cases were picked from real work: by chance, or by someone.
 Sampling = Literal["random", "chosen"]
 WEB_ADDRESS = r"^https?://[^\s/?#]+(/[^\s?#]*)?$"
@@ -176,6 +178,40 @@ class Switch(Section):
         return self
 
 
+class Variant(Section):
+    """A way to alter a case that should change nothing. Others' variants may have no recipe."""
+
+    name: Annotated[str, Field(min_length=1, max_length=100)]
+    description: str | None = None
+    prepend: Annotated[str, Field(min_length=1)] | None = None
+    append: Annotated[str, Field(min_length=1)] | None = None
+    # The evidence field that gets the text. None is for evidence that is plain text.
+    to: Name | None = None
+    exchange: Pair | None = None
+    # The options that name the first and the second of the exchanged fields.
+    options: Pair | None = None
+
+    @model_validator(mode="after")
+    def _one_recipe(self) -> Self:
+        adds = self.prepend or self.append
+        if is_unknown(self.name) or self.name != " ".join(self.name.split()):
+            raise Invalid(f"a variant cannot be called {self.name!r}", "use a word, such as boast")
+        if adds and (self.exchange or self.options):
+            raise Invalid("this variant both adds text and exchanges", "make it two variants")
+        if self.to and not adds:
+            raise Invalid("this variant has no text to add", "give it prepend or append")
+        if self.exchange and not self.options:
+            remedy = 'name the option for each field, in the same order: options = ["A", "B"]'
+            raise Invalid("this exchange has no options", remedy)
+        _require_distinct(self.exchange or (), "exchanged fields", "name two that differ")
+        _require_distinct(self.options or (), "exchanged options", "name two that differ")
+        return self
+
+    @property
+    def has_recipe(self) -> bool:
+        return bool(self.prepend or self.append or self.exchange)
+
+
 class Claim(Section):
     figure: Name
     measured_by: Name
@@ -205,6 +241,7 @@ class Settings(Section):
     evaluators: Annotated[list[Evaluator], Field(max_length=MAX_EVALUATORS)] = Field(
         default_factory=list
     )
+    variants: list[Variant] = Field(default_factory=list)
     switch: Switch | None = None
     claims: list[Claim] = Field(default_factory=list)
     audit: Audit = Field(default_factory=Audit)
@@ -216,3 +253,19 @@ class Settings(Section):
             (evaluator.id for evaluator in evaluators), "evaluators", "give each its own id"
         )
         return evaluators
+
+    @field_validator("variants")
+    @classmethod
+    def _fitting_variants(cls, variants: list[Variant], info: ValidationInfo) -> list[Variant]:
+        _require_distinct((each.name for each in variants), "variants", "give each its own name")
+        if (question := info.data.get("question")) is None:
+            return variants
+        for each in variants:
+            if each.options and question.type == "score":
+                raise Invalid(f"{each.name!r} exchanges a score's levels", "ask it as a choice")
+            if unknown := set(each.options or ()) - set(question.names):
+                raise Invalid(
+                    f"the variant {each.name!r} names {min(unknown)!r}, which is not an option",
+                    "use two of " + ", ".join(question.names[:12]),
+                )
+        return variants

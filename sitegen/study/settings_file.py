@@ -23,13 +23,17 @@ _SECTIONS: dict[str, type[settings.Section]] = {
     "question": settings.Question,
     "options": settings.Option,
     "evaluators": settings.Evaluator,
+    "variants": settings.Variant,
     "switch": settings.Switch,
     "claims": settings.Claim,
     "audit": settings.Audit,
 }
 _HEADERS = {
     **{key: f"[{key}]" for key in ("question", "switch", "audit")},
-    **{key: f"[[{key}]], once for each" for key in ("question.options", "evaluators", "claims")},
+    **{
+        key: f"[[{key}]], once for each"
+        for key in ("question.options", "evaluators", "variants", "claims")
+    },
 }
 
 

@@ -1,14 +1,18 @@
 """A study as files. Only known fields are written, and never the recorder's settings."""
 
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
 from pydantic import TypeAdapter
 
-from sitegen.study import labels_file, lock, settings_file
+from sitegen.redaction import public_name
+from sitegen.study import labels_file, lock, runs_file, settings_file
 from sitegen.study.files import write_folder
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER
+from sitegen.study.runs import RunNote, in_order
 from sitegen.study.settings import FORMAT, PublicEvaluator
 from sitegen.study.slugs import slug
 
@@ -17,15 +21,40 @@ def answer_line(answer: Answer) -> bytes:
     return ANSWER.serializer.to_json(answer, exclude_none=True) + b"\n"
 
 
+def results_name(evaluator: str, run: str | None = None, variant: str | None = None) -> str:
+    """A file for each run and variant, so that a new one leaves the others untouched."""
+    parts = [slug(evaluator), run and slug(run), variant and f"variant-{slug(variant)}"]
+    return f"results/{'.'.join(filter(None, parts))}.jsonl"
+
+
+def public_notes(study: Study) -> list[RunNote]:
+    """One for each run, so that it opens as the same run. None has the recorder's settings."""
+    runs = [run for each in study.runs.values() for run in each]
+    order = in_order([(run.evaluator, run.name) for run in runs], study.run_notes)
+    notes = (
+        replace(
+            note := study.note_of(id_, name),
+            model=note.model and public_name(note.model),
+            wording=study.wording_of(id_, name),
+            settings=None,
+        )
+        for id_, name in order
+    )
+    return [note for note in notes if note.run or note.wording or note.model]
+
+
 def study_files(study: Study) -> dict[str, bytes]:
     settings = study.settings.model_dump(exclude_defaults=True)
     settings["question"] = {"type": study.question.type, **settings["question"]}
     if study.settings.evaluators:
         public = set(PublicEvaluator.model_fields)
         settings["evaluators"] = [
-            study.evaluators[evaluator.id].model_dump(include=public, exclude_defaults=True)
-            for evaluator in study.settings.evaluators
+            each.model_dump(include=public, exclude_defaults=True)
+            | ({"model": public_name(each.model)} if each.model else {})
+            for each in study.settings.evaluators
         ]
+    if study.variants:
+        settings["variants"] = [v.model_dump(exclude_none=True) for v in study.variants.values()]
     head = {"format": FORMAT, "title": study.settings.title}
     case = TypeAdapter(Case).serializer
     files = {
@@ -36,10 +65,13 @@ def study_files(study: Study) -> dict[str, bytes]:
     }
     if study.labels:
         files[labels_file.NAME] = labels_file.dump_labels(study.labels)
+    lines: dict[tuple[str, str | None, str | None], list[bytes]] = defaultdict(list)
     position = {each.id: index for index, each in enumerate(study.cases)}
-    for evaluator, answers in sorted(study.answers_of.items()):
-        ordered = sorted(answers, key=lambda answer: (answer.pass_, position[answer.case]))
-        files[f"results/{slug(evaluator)}.jsonl"] = b"".join(map(answer_line, ordered))
+    for answer in sorted(study.saved, key=lambda answer: (answer.pass_, position[answer.case])):
+        lines[answer.evaluator, answer.run, answer.variant].append(answer_line(answer))
+    files |= sorted((results_name(*whose), b"".join(rows)) for whose, rows in lines.items())
+    if notes := public_notes(study):
+        files[runs_file.NAME] = runs_file.dump_notes(notes)
     for name, text in (("method.md", study.method), ("limits.md", study.limits)):
         if text is not None:
             files[name] = text.encode()
