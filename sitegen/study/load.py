@@ -14,7 +14,6 @@ from pydantic_core import to_json
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import labels_file, lock, runs_file, settings_file
 from sitegen.study.conflicts import bad_runs, one_each, without_foreign_columns
-from sitegen.study.labels import Label
 from sitegen.study.memo import Memo
 from sitegen.study.memory import collector_paused
 from sitegen.study.model import Answer, Case, Lock, Study
@@ -47,8 +46,8 @@ def read_study(folder: Path, problems: list[Problem], memo: Memo | None = None) 
         study.limits = read_text(folder, "limits.md")
     ids = {case.id for case in study.cases}
     with _gathered(problems):
-        labels = read_labels(folder, study.question, ids | rejected, problems)
-        study = replace(study, labels=[each for each in labels if each.case in ids])
+        record = inside(folder, folder / labels_file.NAME)
+        study = replace(study, labels=labels_file.read_labels(record, study, rejected, problems))
     try:
         study = replace(study, run_notes=read_notes(folder))
     except StudyError as error:  # without their wording, sound answers would look stale
@@ -102,24 +101,6 @@ def read_settings(folder: Path) -> Settings:
     raise StudyError(
         Problem(str(folder / settings_file.NAME), None, "there is no such file", remedy)
     )
-
-
-def read_labels(
-    folder: Path, question: Question, case_ids: set[str], problems: list[Problem]
-) -> list[Label]:
-    path, parser = folder / labels_file.NAME, labels_file.LabelParser(question)
-    if not (path.exists() or path.is_symlink()):
-        return []
-
-    def parse(line: int, row: Row) -> Label:
-        row = {fold(name): value for name, value in row.items()}
-        if (id_ := as_text(row.get("case"))) not in case_ids:
-            remedy = "put the case back, or move this line to another file"
-            raise BadValue(f"case {quote(id_)} is not in the corpus", remedy)
-        return parser(id_, row)
-
-    table = read_table(inside(folder, path), path.name, labels_file.FIELDS, problems)
-    return list(parsed(table, parse, problems))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pydantic import ConfigDict, Field, with_config
 from sitegen.errors import Problem
 from sitegen.redaction import public_name
 from sitegen.study.draw import Draw, worked_draw
-from sitegen.study.labels import Label, Review, reviews_of
+from sitegen.study.labels import Label, Review, in_order, reviews_of
 from sitegen.study.runs import RunNote, SavedRun, Wording, saved_runs, split
 from sitegen.study.settings import Evaluator, Question, Sampling, Settings, Variant
 from sitegen.study.size_limits import MAX_PASSES
@@ -128,8 +128,8 @@ class Study:
 
     def __post_init__(self) -> None:
         self.answers, self.others = split(self.saved, self.run_notes)
+        self.labels = in_order(self.labels)
         self.reviews: dict[str, Review] = reviews_of(self.labels)
-        self.labels = [each for id_ in sorted(self.reviews) for each in self.reviews[id_].history]
         majority = {id_: review.majority for id_, review in self.reviews.items()}
         self.cases = [case.labelled(majority.get(case.id)) for case in self.cases]
 
