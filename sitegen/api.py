@@ -6,7 +6,7 @@ Each function imports what it needs when called, so that a build can start its c
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,8 @@ class Check:
     advice: list[Problem]
     # For a suite, whose `study` is None: each study's own result, by name.
     studies: dict[str, Check] = field(default_factory=dict)
+    # The emails and home paths that a build would publish.
+    notices: list[Problem] = field(default_factory=list)
 
 
 def suite_at(source: Folder | Study) -> Suite | None:
@@ -64,6 +66,7 @@ def load(source: Folder | Study, *, memo: Memo | None = None) -> Study:
 
 def check(source: Folder | Study) -> Check:
     """Every problem, without raising."""
+    from sitegen.audit.personal import personal_details
     from sitegen.audit.wording import wording_advice
     from sitegen.study.suite import within
 
@@ -72,11 +75,12 @@ def check(source: Folder | Study) -> Check:
             each = suite.each(check)
             problems = [within(name, p) for name, one in each.items() for p in one.problems]
             advice = [within(name, p) for name, one in each.items() for p in one.advice]
-            return Check(None, problems, advice, each)
+            notices = [within(name, p) for name, one in each.items() for p in one.notices]
+            return Check(None, problems, advice, each, notices)
         study, problems = _audited(source)
     except StudyError as error:
         return Check(None, list(error.problems), [])
-    return Check(study, problems, list(wording_advice(study)))
+    return Check(study, problems, list(wording_advice(study)), notices=personal_details(study))
 
 
 @collector_paused()
@@ -136,19 +140,37 @@ def build(
     # It takes as long to start as the rest of a small build.
     engine()
 
+    from sitegen.audit.personal import personal_details
     from sitegen.output.build import render_site, render_suite
     from sitegen.output.folder import require_apart
     from sitegen.pages.publication import Publication
+    from sitegen.study.suite import within
 
     publication = Publication(base_url, tuple((links or {}).items()))
     if suite := suite_at(source):
         require_apart(suite.folder, Path(out))
-        public = {name: public_report(study) for name, study in suite.each(load).items()}
-        return render_suite(suite, public, Path(out), publication, progress)
+        studies = suite.each(load)
+        public = {name: public_report(study) for name, study in studies.items()}
+        site = render_suite(_public_suite(suite, studies), public, Path(out), publication, progress)
+        notices = [within(name, p) for name, one in studies.items() for p in personal_details(one)]
+        return replace(site, notices=notices)
     study = load(source)
     if study.folder is not None:
         require_apart(study.folder, Path(out))
-    return render_site(public_report(study), Path(out), publication, progress)
+    site = render_site(public_report(study), Path(out), publication, progress)
+    return replace(site, notices=personal_details(study))
+
+
+def _public_suite(suite: Suite, studies: Mapping[str, Study]) -> Suite:
+    """With its introduction's links to withheld cases following their numbers."""
+    from sitegen.study.slugs import slug
+    from sitegen.study.stand_ins import StandIns
+
+    intro = suite.intro
+    for name, study in studies.items():
+        if intro and study.settings.publish != "everything":
+            intro = StandIns(study).prose(intro, f"{slug(name)}/")
+    return replace(suite, intro=intro)
 
 
 def freeze(folder: Folder) -> str | dict[str, str]:

@@ -11,7 +11,13 @@ from sitegen.errors import StudyError
 from sitegen.study.memory import last_work
 
 _PAGES_LIMIT = 10**9
+# A deployment is cut off after ten minutes, which has happened to a site of 56,840 files.
+_PAGES_FILES = 50_000
 _SHOWN_ADVICE = 20
+_PUBLIC = (
+    "A GitHub Pages site is public, even from a private repository.\n"
+    'To keep the text of your cases off it, put publish = "figures" at the top of study.toml.'
+)
 
 
 def _labelled_links(_: object, __: object, values: tuple[str, ...]) -> dict[str, str]:
@@ -45,6 +51,8 @@ def build(study: Path, out: Path, base_url: str | None, links: dict[str, str]) -
     mention_unlisted(study)
     click.echo(paragraph(site.verdict))
     click.echo(f"Built {out / 'index.html'}: {site.files:,} files, {file_size(site.size)}.")
+    for notice in site.notices:
+        click.echo(f"Note: {notice}", err=True)
     for sheet in site.kept:
         click.echo(
             f"The last site's queue.csv may hold labels, so it was kept as {sheet}.\n"
@@ -53,6 +61,8 @@ def build(study: Path, out: Path, base_url: str | None, links: dict[str, str]) -
         )
     if site.size > _PAGES_LIMIT:
         click.echo("That is over GitHub Pages' 1 GB. Use another host, or fewer cases.", err=True)
+    elif site.files > _PAGES_FILES:
+        click.echo("GitHub Pages may time out on so many files. Another host is safer.", err=True)
 
 
 @click.command()
@@ -70,6 +80,8 @@ def check(study: Path) -> None:
         click.echo(f"Advice: {advice}")
     if len(result.advice) > _SHOWN_ADVICE:
         click.echo(f"… and {len(result.advice) - _SHOWN_ADVICE:,} more pieces of advice.")
+    for notice in result.notices:
+        click.echo(f"Note: {notice}")
     if result.problems:
         raise StudyError(*result.problems)
     for name, each in (result.studies or {"": result}).items():
@@ -154,9 +166,10 @@ def init(folder: Path, example: str) -> None:
 
     if holds_study(folder):
         click.echo(f"Wrote {add_workflow(folder)}, and nothing else. Its top says how to use it.")
-        return
-    write_starter(folder, example)
-    click.echo(f"Wrote a study to {folder}. Next: sitegen serve {shlex.quote(str(folder))}")
+    else:
+        write_starter(folder, example)
+        click.echo(f"Wrote a study to {folder}. Next: sitegen serve {shlex.quote(str(folder))}")
+    click.echo(_PUBLIC)
 
 
 COMMANDS: list[click.Command] = [build, check, score, freeze, serve, init]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from sitegen.charts.data import charts_of
 from sitegen.charts.engine import engine
 from sitegen.charts.link_card import card_svg
+from sitegen.errors import Problem
 from sitegen.output.folder import Stage, publishing
 from sitegen.pages.publication import Publication
 from sitegen.report import verdicts
 from sitegen.report.model import Report
 from sitegen.study.slugs import slug
 from sitegen.study.suite import Suite
+from sitegen.study.withheld import Withheld
 
 if TYPE_CHECKING:
     from sitegen.pages.registry import Pages
@@ -36,6 +38,8 @@ class Site:
     verdict: str
     # Review sheets that may have been filled in, under the names that they were moved to.
     kept: list[Path]
+    # The emails and home paths that it publishes.
+    notices: list[Problem] = field(default_factory=list)
 
 
 def render_site(report: Report, out: Path, publication: Publication, progress: Progress) -> Site:
@@ -76,6 +80,7 @@ def _write_study(
     report: Report, publication: Publication, stage: Stage, folder: str, progress: Progress
 ) -> tuple[Pages, list[int]]:
     """Writes one study's files, each after `folder`. Gives its pages, and the files' sizes."""
+    stage.confidential |= isinstance(report.study, Withheld)
     charts = charts_of(report)
     for chart in charts.values():
         chart.start()

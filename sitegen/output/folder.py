@@ -20,6 +20,7 @@ _STAGING = ".sitegen-staging"
 _LOCK = ".sitegen-lock"
 # People type labels into these, so the manifest has their hashes, and a changed one is kept.
 _SHEETS = "data/queue.csv"
+_KEPT = "data/queue-kept-*.csv"
 
 
 def _real(path: Path) -> Path:
@@ -42,6 +43,8 @@ class Stage:
         self._made: set[str] = set()
         # Once the site is in place: the new names of sheets that may have been filled in.
         self.kept: list[Path] = []
+        # Whether the site withholds text, which an earlier site's sheet would give away.
+        self.confidential = False
 
     def write(self, name: str, data: bytes) -> int:
         """Writes a file, and gives its size."""
@@ -69,12 +72,12 @@ def publishing(out: Path) -> Iterator[Stage]:
             shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir()
             yield (stage := Stage(staging))
-            stage.kept = _replace(staging, out)
+            stage.kept = _replace(staging, out, confidential=stage.confidential)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _replace(staging: Path, out: Path) -> list[Path]:
+def _replace(staging: Path, out: Path, *, confidential: bool) -> list[Path]:
     """Moves the staged files into `out`. Gives the sheets that it set aside."""
     staged = {
         Path(top).relative_to(staging).as_posix(): names for top, _, names in os.walk(staging)
@@ -96,13 +99,19 @@ def _replace(staging: Path, out: Path) -> list[Path]:
         if theirs:
             raise SitegenError(f"{there} is not sitegen's to replace. Move it, and build again.")
     hashes = {name: _hash(staging / name) if name.endswith(_SHEETS) else "" for name in new}
-    kept = [
-        _set_aside(out / name)
+    changed = [
+        out / name
         for name in sorted(old)
         if name.endswith(_SHEETS)
         and (out / name).exists()
         and _hash(out / name) not in (old_hashes[name], hashes.get(name))
     ]
+    if confidential and (sheets := [*changed, *out.glob(_KEPT), *out.glob(f"*/{_KEPT}")]):
+        raise SitegenError(
+            f"{sheets[0]} holds cases' text, which this site withholds, and may hold labels. "
+            f"Move it out of {out}, and build again."
+        )
+    kept = list(map(_set_aside, changed))
     # Claim the new names first, so that the build after a kill can clear them up.
     _write_manifest(staging, out, hashes | old_hashes)
     for folder in folders:

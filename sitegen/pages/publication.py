@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sitegen.errors import SitegenError, quote
+from sitegen.redaction import credential_in
 from sitegen.study.settings import WEB_ADDRESS
 from sitegen.study.slugs import slug
 from sitegen.study.suite import Suite
@@ -20,6 +21,11 @@ class Publication:
     in_suite: bool = False
 
     def __post_init__(self) -> None:
+        if kind := credential_in(repr(self)):
+            raise SitegenError(
+                f"The base URL or a link has what looks like {kind}, which the site would publish. "
+                "Take it out."
+            )
         if self.base_url and not re.match(WEB_ADDRESS, self.base_url):
             raise SitegenError(f"Write the base URL {quote(self.base_url)} as https://host/path/.")
         for _, address in self.links:

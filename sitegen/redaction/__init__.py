@@ -1,7 +1,24 @@
-"""Keeps keys, people and machines out of what is published."""
+"""Keeps keys, people and machines out of what is published. It knows nothing of a study."""
 
-from sitegen.redaction.credentials import credential_in
+from sitegen.redaction.credentials import credential_in, credential_line
 from sitegen.redaction.environment import Privacy
-from sitegen.redaction.text import public_name, redact, redact_error, redact_output
+from sitegen.redaction.text import (
+    emails_in,
+    home_paths_in,
+    public_name,
+    redact,
+    redact_error,
+    redact_output,
+)
 
-__all__ = ["Privacy", "credential_in", "public_name", "redact", "redact_error", "redact_output"]
+__all__ = [
+    "Privacy",
+    "credential_in",
+    "credential_line",
+    "emails_in",
+    "home_paths_in",
+    "public_name",
+    "redact",
+    "redact_error",
+    "redact_output",
+]

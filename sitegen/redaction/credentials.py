@@ -67,3 +67,8 @@ def credential_in(text: str) -> str | None:
         if password != user and not _PLACEHOLDER.search(password):
             return "an address with a password"
     return None
+
+
+def credential_line(text: str) -> int | None:
+    """The first line that holds a credential. None if there is none, or it spans lines."""
+    return next((n for n, line in enumerate(text.split("\n"), 1) if credential_in(line)), None)

@@ -3,17 +3,24 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol, TypeVar
 
 from sitegen.redaction.text import public_name, redact, redact_error
-
-if TYPE_CHECKING:
-    from sitegen.study.model import Answer
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.I)
 _LONGEST_ERROR = 500
 # A shorter value is a placeholder such as "none", and hiding it would garble ordinary words.
 _SHORTEST_KEY = 6
+
+
+class _Reply(Protocol):
+    error: str | None
+    raw: str | None
+    rationale: str | None
+    model: str | None
+
+
+R = TypeVar("R", bound=_Reply)
 
 
 def _spellings(character: str) -> str:
@@ -50,7 +57,7 @@ class Privacy:
             text = key.sub("[key]", text)
         return text
 
-    def clean(self, answer: "Answer") -> "Answer":
+    def clean(self, answer: R) -> R:
         answer.error = answer.error and self._brief(answer.error)
         answer.raw = self._brief(answer.raw) if answer.error and answer.raw else None
         answer.rationale = answer.rationale and redact(self.hide(answer.rationale))

@@ -33,6 +33,8 @@ _LOGIN = re.compile(
 _EMAIL = re.compile(
     r"(?<![\w.+%-])[\w.+%-]++@(?!\dx\.)(?:[^\W_][\w-]*+\.)+[^\W\d_]{2,}+(?![\w(-]|\.\w)"
 )
+_AT_DOMAIN = re.compile(r"@[\w-]++\.\w")
+_HOME_FOLDER = re.compile(r"[/\\](?:home|root|(?i:users))[/\\]")
 # After a space, a path goes on if a separator or a file's suffix soon follows.
 _POSIX_TAIL = r"(?:\ [\w.-]++(?:/[\w.@+~-]+)+)*"
 _WINDOWS_TAIL = r"""[^\s'"<>`]+(?:(?:\ [\w.,()&-]++){1,4}[\\/][^\s'"<>`]*)*
@@ -113,6 +115,27 @@ def public_name(name: str) -> str:
     return _settled(_last_part, name)
 
 
+def emails_in(text: str) -> set[str]:
+    # Searching only the likely lines spares a long diff, with its @@, a try at every word.
+    if "@" not in text or not _AT_DOMAIN.search(text):
+        return set()
+    lines = filter(_AT_DOMAIN.search, text.split("\n"))
+    return {found for line in lines for found in _EMAIL.findall(line)}
+
+
+def home_paths_in(text: str) -> set[str]:
+    if not _may_hold_home(text):
+        return set()
+    lines = filter(_HOME_FOLDER.search, text.split("\n"))
+    return {found for line in lines for found in _HOME.findall(line)}
+
+
+def _may_hold_home(text: str) -> bool:
+    return "\\" in text or (
+        "/" in text and ("/home/" in text or "sers/" in text or "/root/" in text)
+    )
+
+
 def _settled(step: Callable[[str], str], text: str) -> str:
     """Repeats the step until nothing changes, since one removal can uncover another."""
     text = _ESCAPE.sub("", text) if "\x1b" in text else text
@@ -141,7 +164,7 @@ def _without_private(text: str) -> str:
         text = _EMAIL.sub("[email]", _LOGIN.sub("[address]", text))
     if may_hold_key(text) or ("B" in text and ("Basic " in text or "Bearer " in text)):
         text = KEY.sub("[key]", _NAMED_KEY.sub("[key]", text))
-    if "\\" in text or ("/" in text and ("/home/" in text or "sers/" in text or "/root/" in text)):
+    if _may_hold_home(text):
         text = _HOME.sub("[path]", text)
     return text
 

@@ -15,14 +15,12 @@ from sitegen.study.slugs import slug
 # A tag is a category, and not a case's own text, if it is this short and this widely shared.
 _TAG_CHARACTERS, _TAG_WORDS, _TAG_HOLDERS = 40, 4, 3
 _WITHHELD = "(withheld"
-# One search for them all, because a stand-in may be another case's real id.
-_MENTION = re.compile(
-    r"""(?<![\w-])(?P<top>(?:[\w~-]+/)?)case/(?P<page>[\w~-]+)(?:\.\d+)?\.html
-      | (?<=\[)(?P<link>[^\[\]\n]+)(?=\]\([^)\s]*\bcase/)
-      | https?://[^\s)>]*?(?=(?<=/)case/|[\s)>]|$)
-      | \w(?:[^\s()\[\]<>`*"'’|,;]*\w)?""",
-    re.X,
+_CASE_LINK = re.compile(
+    r"(?:\[(?P<text>[^\[\]]*+)\]\((?P<angle><?)|(?<![\w:./~-]))"
+    r"(?P<top>(?:[\w:.~-]*+/)*?)case/(?P<page>[\w~-]+)(?:\.\d+)?\.html"
 )
+# An id may be a whole such word, as `src/a.py#12` is, or a part of one.
+_WORD = re.compile(r"""\w(?:[^\s()\[\]<>`*"'’|,;]*\w)?""")
 _PART = re.compile(r"\w+(?:-\w+)*")
 _ORDINARY = re.compile(r"[^\W\d_]+|[\d.,]+")
 
@@ -78,20 +76,35 @@ class StandIns:
     def _slugs(self) -> dict[str, str]:
         return {slug(id_): number for id_, number in self.cases.items()}
 
-    def prose(self, markdown: str) -> str:
+    def prose(self, markdown: str, folder: str = "") -> str:
         """The author's Markdown, with its links to cases and the ids in it turned into numbers.
 
+        `folder` leads from the text to this study's site, where that is one of a suite's.
         Outside a link, an id that is an ordinary word or a number cannot be told from prose.
         """
-        return _MENTION.sub(self._renumbered, markdown)
 
-    def _renumbered(self, match: re.Match[str]) -> str:
-        if page := match["page"]:
-            number = self._slugs.get(page)
-            return match["top"] + (f"case/{number}.html" if number else "cases.html")
-        if text := match["link"]:
-            return self.cases.get(text.strip("`")) or self.prose(text)
-        return self._named(match[0]) or _PART.sub(lambda m: self._named(m[0]) or m[0], match[0])
+        def link(match: re.Match[str]) -> str:
+            if folder and not match["top"].endswith(folder):
+                return match[0]
+            page = self._slugs.get(match["page"])
+            text = match["text"] or ""
+            text = self.cases.get(text.strip("`")) or self._mentions(text)
+            opening = "" if match["text"] is None else f"[{text}]({match['angle']}"
+            return opening + match["top"] + (f"case/{page}.html" if page else "cases.html")
+
+        # Each part is changed once, because a stand-in may be another case's real id.
+        parts: list[str] = []
+        done = 0
+        for match in _CASE_LINK.finditer(markdown):
+            parts += self._mentions(markdown[done : match.start()]), link(match)
+            done = match.end()
+        return "".join([*parts, self._mentions(markdown[done:])])
+
+    def _mentions(self, text: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            return self._named(match[0]) or _PART.sub(lambda m: self._named(m[0]) or m[0], match[0])
+
+        return _WORD.sub(word, text)
 
     def _named(self, word: str) -> str | None:
         return None if _ORDINARY.fullmatch(word) else self.cases.get(word)

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from sitegen.errors import Problem, StudyError, quote
+from sitegen.redaction import credential_in, credential_line
 from sitegen.study import settings_file
 from sitegen.study.load import inside, read_text
 from sitegen.study.settings import Invalid, Name, Section, WebAddress
@@ -100,9 +101,19 @@ def read_suite(folder: Path) -> Suite | None:
         for name in settings.studies
         if name not in found
     ]
+    intro = read_text(folder, INTRO)
+    problems += _credential(NAME, settings.model_dump_json(), text)
+    problems += _credential(INTRO, intro or "", intro or "")
     if problems:
         raise StudyError(*problems)
     for name in settings.studies:
         inside(folder, folder / name)
     unlisted = [name for name in found if name not in settings.studies]
-    return Suite(settings, read_text(folder, INTRO), folder, unlisted)
+    return Suite(settings, intro, folder, unlisted)
+
+
+def _credential(file: str, published: str, source: str) -> list[Problem]:
+    if not (kind := credential_in(published)):
+        return []
+    message = f"this has what looks like {kind}, which the site would publish"
+    return [Problem(file, credential_line(source), message, "revoke it and take it out")]

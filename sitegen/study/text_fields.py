@@ -12,7 +12,7 @@ _TEXTLESS = (NoneType, bool, int, float, datetime.date)
 
 
 @cache
-def field_types(model: type) -> dict[str, Any]:
+def field_types(model: Any) -> dict[str, Any]:
     """The type of each field that a dataclass or a pydantic model is made from."""
     if issubclass(model, BaseModel):
         return {name: field.annotation for name, field in model.model_fields.items()}
@@ -21,7 +21,7 @@ def field_types(model: type) -> dict[str, Any]:
 
 
 @cache
-def text_fields(model: type) -> tuple[str, ...]:
+def text_fields(model: Any) -> tuple[str, ...]:
     """All but those that hold only numbers, dates or one of a few fixed words."""
     return tuple(name for name, kind in field_types(model).items() if _may_hold_text(kind))
 

@@ -3,9 +3,8 @@
 It is made from a list of the text that is kept, so a new field is withheld until it is listed here.
 """
 
-from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sitegen.study.labels import Label
 from sitegen.study.model import Answer, Case, Study
@@ -64,11 +63,11 @@ def _kept(row: T, **changed: Any) -> T:
     """A copy with only its numbers, the text that is listed, and these."""
     # Some rules ask whether a setting was stated, so a default must not come to look so.
     stated = getattr(row, "model_fields_set", None)
-    model: Callable[..., T] = type(row)
-    names = _kept_fields(type(row))
+    model: Any = type(row)
+    names = _kept_fields(model)
     if stated is not None:
         names = [name for name in names if name in stated]
-    return model(**{name: getattr(row, name) for name in names}, **changed)
+    return cast(T, model(**{name: getattr(row, name) for name in names}, **changed))
 
 
 @cache

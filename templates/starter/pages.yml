@@ -2,6 +2,11 @@
 #   1. under Pages, set the source to GitHub Actions;
 #   2. under Actions variables, set SITEGEN_SOURCE to git+https://github.com/OWNER/REPOSITORY@COMMIT,
 #      the repository that you installed sitegen from. (The PyPI package of that name is unrelated.)
+#
+# THE SITE IS PUBLIC, even from a private repository, unless GitHub Enterprise Cloud restricts it.
+# To keep the cases' text off it, put publish = "figures" at the top of each study.toml.
+# Pages takes up to 1 GB, and stops a deployment after 10 minutes, which 50,000 files may need.
+# If you add a schedule: in a public repository, GitHub stops it after 60 days without activity.
 name: Pages
 
 on:
