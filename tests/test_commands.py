@@ -82,3 +82,8 @@ def test_redirected_output_is_utf_8_in_any_locale(tmp_path):
     line = [sys.executable, "-m", "sitegen", "score", shaped_study(tmp_path, cases=2)]
     output = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
     assert "2 cases × 3 evaluators" in output.decode()
+
+
+def test_init_and_its_workflow_say_that_pages_is_public(tmp_path):
+    assert "Pages site is public" in run("init", make_study(tmp_path, [])).output
+    assert "PUBLIC" in (tmp_path / ".github/workflows/pages.yml").read_text()

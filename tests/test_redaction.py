@@ -1,8 +1,11 @@
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 
+from sitegen import redaction
 from sitegen.redaction import credential_in, public_name, redact, redact_error
 
 
@@ -147,3 +150,8 @@ def test_redacting_twice_changes_nothing():
         text = "".join(chance.choices(pieces, k=chance.randrange(1, 7)))
         for clean in (redact, redact_error, public_name):
             assert clean(once := clean(text)) == once
+
+
+def test_redaction_imports_no_other_package():
+    sources = [path.read_text("utf-8") for path in Path(redaction.__file__).parent.glob("*.py")]
+    assert set(re.findall(r"(?:from|import) sitegen\.(\w+)", "".join(sources))) == {"redaction"}

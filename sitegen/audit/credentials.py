@@ -46,7 +46,8 @@ def credentials(study: Study, memo: Memo | None = None) -> list[Problem]:
     public = study if study.settings.publish == "everything" else withheld(study, StandIns(study))
     allowed = dict.fromkeys(study.settings.audit.allow_credentials_in)
     found = [each for each in _everywhere(study, public, search) if each.name not in allowed]
-    names = allowed | dict.fromkeys(each.name for each in found if not credential_in(each.name))
+    every = allowed | dict.fromkeys(each.name for each in found)
+    names = dict.fromkeys(name for name in every if not credential_in(name))
     line = f"allow_credentials_in = [{', '.join(to_json(name).decode() for name in names)}]"
     problems = []
     for each in found:

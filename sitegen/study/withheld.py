@@ -3,6 +3,7 @@
 It is made from a list of the text that is kept, so a new field is withheld until it is listed here.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -42,10 +43,17 @@ def withheld(study: Study, names: StandIns) -> Withheld:
             for c in study.cases
         ],
         answers=[_kept(a, case=ids[a.case], error=a.error and ERROR) for a in study.answers],
-        labels=[_kept(e, case=ids[e.case], by=names.labellers[e.by]) for e in study.labels],
+        labels=[_label(each, names) for each in study.labels],
         method=study.method and names.prose(study.method),
         limits=study.limits and names.prose(study.limits),
     )
+
+
+def _label(label: Label, names: StandIns) -> Label:
+    if label.outdated:
+        # Its key is withheld, and without one it would count again.
+        label = replace(label, label="", status=label.status or "withdrawn", outdated=False)
+    return _kept(label, case=names.cases[label.case], by=names.labellers[label.by])
 
 
 def _settings(settings: Settings, names: StandIns) -> Settings:
