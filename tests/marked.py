@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from sitegen.study.model import Study
+from sitegen.study.runs import RunNote, Wording
+from sitegen.study.settings import Variant
 from tests.support import files_in
 
 
@@ -68,10 +70,25 @@ def planted(value, fields, marker):
 
 def _marked(value, kind, marker):
     if isinstance(value, dict):
-        return value | {marker: marker}
+        return value | {marker: next(iter(value.values()), marker)}
     if isinstance(value, list | tuple):
         return [marker + each for each in value] or [marker]
     return [marker] if list in _parts(kind) else marker + (value or "")
+
+
+def with_history(study):
+    """The last evaluator gains a dated run in other words, which was also asked a variant."""
+    id_, run = study.answers[-1].evaluator, "2027-02-01 rubric 2"
+    again = [dataclasses.replace(each, run=run) for each in study.answers_of[id_]]
+    boasts = [dataclasses.replace(each, variant="boast") for each in again[::-2]]
+    variant = Variant(name="boast", description="It praises itself.", append="Fine.", to="text")
+    wording = Wording("Look closely.", {study.cases[0].id: "It is firm."})
+    return dataclasses.replace(
+        study,
+        settings=study.settings.model_copy(update={"variants": [variant]}),
+        answers=study.answers + again + boasts,
+        run_notes=[RunNote(id_, run, wording=wording, planned={"": len(again)})],
+    )
 
 
 def unpacked(site):

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from sitegen.errors import Problem, quote
 from sitegen.redaction import credential_in, credential_line
-from sitegen.study import labels_file, settings_file
+from sitegen.study import labels_file, runs_file, settings_file
 from sitegen.study.evidence import leaves
 from sitegen.study.memo import Memo
 from sitegen.study.model import Study
@@ -24,6 +24,7 @@ from sitegen.study.withheld import withheld
 Search = Callable[[Any], str | None]
 # Never published, or only a repeat of a case's id or an option's name.
 _UNSEARCHED = {"folder", "cases_file", "file", "lock", "case", "probabilities"}
+_FILES = {"method": "method.md", "limits": "limits.md", "run_notes": runs_file.NAME}
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,9 @@ def _everywhere(study: Study, public: Study, search: Search) -> Iterator[_Found]
         case = study.cases[row]
         who = "this case" if credential_in(case.id) else f"case {quote(case.id)}"
         yield _Found(study.cases_file, case.line, _has(who, kind, f"its {field}"), case.id)
-    for row, field, kind in _in_rows(public.answers, search, once=True):
-        answer = study.answers[row]
+    saved = study.saved
+    for row, field, kind in _in_rows(public.saved, search, once=True):
+        answer = saved[row]
         # A file is often named after its evaluator.
         file = "results" if credential_in(answer.file) else answer.file
         yield _Found(file, answer.line, _has("this answer", kind, f"its {field}"), "results")
@@ -82,8 +84,8 @@ def _everywhere(study: Study, public: Study, search: Search) -> Iterator[_Found]
         if what := search(str(value)):
             yield _Found(settings_file.NAME, None, f"{key} has what looks like {what}", key)
     for field in text_fields(Study):
-        if field not in {"settings", "cases", "answers", "labels", *_UNSEARCHED}:
-            yield from _in_file(field, getattr(public, field), search)
+        if field not in {"settings", "cases", "answers", "others", "labels", *_UNSEARCHED}:
+            yield from _in_file(_FILES.get(field, field), getattr(public, field), search)
 
 
 def _has(who: str, kind: str, where: str) -> str:
@@ -121,9 +123,7 @@ def _public_settings(study: Study) -> dict[str, Any]:
     return settings
 
 
-def _in_file(field: str, value: Any, search: Search) -> Iterator[_Found]:
+def _in_file(file: str, value: Any, search: Search) -> Iterator[_Found]:
     if kind := search(value):
-        prose = isinstance(value, str)
-        file = f"{field}.md" if prose else field
-        line = credential_line(value) if prose else None
+        line = credential_line(value) if isinstance(value, str) else None
         yield _Found(file, line, f"this has what looks like {kind}", file)

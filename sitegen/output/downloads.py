@@ -16,6 +16,7 @@ from sitegen.report import write_up
 from sitegen.report.model import Report
 from sitegen.report.source import Source
 from sitegen.report.summary import summary_json
+from sitegen.study.model import Answer, Study
 from sitegen.study.sheet import sheet_rows
 from sitegen.study.withheld import Withheld
 from sitegen.study.write import study_files
@@ -69,27 +70,33 @@ def _summary(report: Report) -> Files:
     yield "data/summary.json", summary_json(report.figures, report.findings).encode()
 
 
+def _every_answer(study: Study) -> Iterator[Answer]:
+    """By evaluator, run, variant, case and pass."""
+    position = {case.id: row for row, case in enumerate(study.cases)}
+    for id_ in study.evaluators | study.runs:
+        for run in study.runs.get(id_, ()):
+            for answers in (run.answers, *(run.variants[name] for name in sorted(run.variants))):
+                yield from sorted(answers, key=lambda each: (position[each.case], each.pass_))
+
+
 def _answer_tables(report: Report) -> Files:
     import pyarrow as pa
     import pyarrow.csv
     import pyarrow.parquet
 
-    saved_rows = [
-        (case, answer)
-        for run in report.grid.runs.values()
-        for case, row in zip(report.study.cases, run.rows, strict=True)
-        for answer in row
-        if answer
-    ]
-    of_case, answers = [case for case, _ in saved_rows], [answer for _, answer in saved_rows]
-    apart = set(report.study.set_apart)
+    study = report.study
+    answers = list(_every_answer(study))
+    of_case = [study.case_of[answer.case] for answer in answers]
     columns: dict[str, tuple[str, list[Any]]] = {
         "case": ("string", [case.id for case in of_case]),
-        "expected": ("string", [None if c.id in apart else c.expected for c in of_case]),
+        "expected": ("string", [case.expected for case in of_case]),
     }
-    if apart:
-        # Kept out of `expected`, so that no analysis or import pools them with the rest.
-        columns["set_apart"] = "string", [c.expected if c.id in apart else None for c in of_case]
+    optional = {
+        "group": [case.group for case in of_case],
+        "run": [answer.run for answer in answers],
+        "variant": [answer.variant for answer in answers],
+    }
+    columns |= {name: ("string", values) for name, values in optional.items() if any(values)}
     for name, kind in _ANSWER_COLUMNS.items():
         columns[name] = kind, list(map(attrgetter("pass_" if name == "pass" else name), answers))
     if report.question.type == "noul":

@@ -3,13 +3,15 @@
 It is made from a list of the text that is kept, so a new field is withheld until it is listed here.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from sitegen.study.labels import Label
-from sitegen.study.model import Answer, Case, Study
-from sitegen.study.settings import Claim, Evaluator, Option, Question, Settings, Switch
+from sitegen.study.model import Answer, Case, Study, digest
+from sitegen.study.runs import RunNote, Wording
+from sitegen.study.settings import Claim, Evaluator, Option, Question, Settings, Switch, Variant
 from sitegen.study.stand_ins import StandIns
 from sitegen.study.text_fields import field_types, text_fields
 
@@ -21,10 +23,12 @@ _KEPT: dict[type, set[str]] = {
     Question: {"positive", "negative", "abstain"},
     Option: {"name", "label", "outcome"},
     Evaluator: {"id", "name", "model", "runner", "description"},
+    Variant: {"name", "description", "options"},
     Switch: {"candidate", "incumbent"},
     Claim: {"figure", "measured_by", "stake", "measured_on", "source"},
     Case: {"expected", "replaced"},
-    Answer: {"evaluator", "answer", "probabilities", "model"},
+    Answer: {"evaluator", "run", "variant", "answer", "probabilities", "model"},
+    RunNote: {"evaluator", "run", "model", "planned"},
     Label: {"label", "date"},
 }
 
@@ -42,11 +46,23 @@ def withheld(study: Study, names: StandIns) -> Withheld:
             _kept(c, id=ids[c.id], tags=names.tags(c), group=c.group and names.groups[c.group])
             for c in study.cases
         ],
-        answers=[_kept(a, case=ids[a.case], error=a.error and ERROR) for a in study.answers],
+        answers=[_kept(a, case=ids[a.case], error=a.error and ERROR) for a in study.saved],
+        run_notes=list(_run_notes(study)),
         labels=[_label(each, names) for each in study.labels],
         method=study.method and names.prose(study.method),
         limits=study.limits and names.prose(study.limits),
     )
+
+
+def _run_notes(study: Study) -> Iterator[RunNote]:
+    """Each wording becomes a number, so a reader still sees when it changed."""
+    numbers: dict[str, int] = {}
+    for note in study.run_notes:
+        wording = Wording()
+        if (run := study.run_of(note.evaluator, note.run)) and run.wording:
+            words = digest([run.wording.instructions, run.wording.criteria])
+            wording = Wording(f"(withheld wording {numbers.setdefault(words, len(numbers) + 1)})")
+        yield _kept(note, wording=wording)
 
 
 def _label(label: Label, names: StandIns) -> Label:
@@ -62,6 +78,7 @@ def _settings(settings: Settings, names: StandIns) -> Settings:
         settings,
         question=_kept(question, options=list(map(_kept, question.options))),
         evaluators=list(map(_kept, settings.evaluators)),
+        variants=list(map(_kept, settings.variants)),
         switch=switch and _kept(switch, by=names.tag_names.get(switch.by or "")),
         claims=list(map(_kept, settings.claims)),
     )

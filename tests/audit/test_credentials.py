@@ -6,7 +6,7 @@ import pytest
 
 import sitegen
 from sitegen.audit.credentials import credentials
-from tests.marked import planted, text_fields
+from tests.marked import planted, text_fields, with_history
 from tests.shapes import CLAIM, shaped_study
 from tests.support import make_study, make_suite, run, write_jsonl
 
@@ -27,6 +27,7 @@ def cases(*parts):
 
 def test_a_key_in_any_text_field_is_found_and_never_printed(tmp_path):
     study = sitegen.load(shaped_study(tmp_path, cases=2, passes=1, reviewed=True, claims=[CLAIM]))
+    study = with_history(study)
     assert not credentials(study)
     for field in sorted(text_fields() - UNSEARCHED):
         problems = credentials(planted(study, {field}, f"{TOKEN} "))

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sitegen
+from tests.marked import with_history
 from tests.support import make_study, run
 
 NAMES = [
@@ -110,3 +111,24 @@ def test_a_long_table_holds_every_value_exactly(tmp_path, monkeypatch):
     sitegen.build(make_study(tmp_path / "study", cases, {"owl": rows}), tmp_path / "site")
     table = pq.read_table(tmp_path / "site/data/answers.parquet", columns=list(saved))
     assert table.to_pydict() == saved
+
+
+def test_the_downloads_carry_every_run_variant_and_group(tmp_path):
+    cases = [{"id": "a", "expected": "fresh", "group": "lot"}, {"id": "b", "expected": "fresh"}]
+    rows = [{"case": id_, "answer": "fresh"} for id_ in "ba"]
+    study = with_history(sitegen.load(make_study(tmp_path / "s", cases, {"owl": rows})))
+    data = sitegen.build(study, tmp_path / "site").folder / "data"
+    later = "2027-02-01 rubric 2"
+    wanted = {
+        "case": ["a", "b", "a", "b", "a"],
+        "group": ["lot", None, "lot", None, "lot"],
+        "run": [None, None, later, later, later],
+        "variant": [None, None, None, None, "boast"],
+    }
+    assert pq.read_table(data / "answers.parquet", columns=list(wanted)).to_pydict() == wanted
+    table = list(csv.DictReader((data / "answers.csv").read_text().splitlines()))
+    assert {name: [row[name] or None for row in table] for name in wanted} == wanted
+    zipfile.ZipFile(data / "study.zip").extractall(tmp_path)
+    again = sitegen.load(tmp_path / "study")
+    assert {a.slot for a in again.saved} == {a.slot for a in study.saved}
+    assert again.cases == study.cases
