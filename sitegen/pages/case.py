@@ -16,7 +16,7 @@ from sitegen.pages.context import Context
 from sitegen.pages.environment import ICON, Asset, macros
 from sitegen.pages.marks import MOST_SLOTS, MarkRow, MarkRows
 from sitegen.pages.page import Page
-from sitegen.pages.review import CURTAIN, review_script
+from sitegen.pages.review import CURTAIN, former_keys_script, review_script
 from sitegen.pages.tight import tightened
 from sitegen.report import formats
 from sitegen.report.model import Report
@@ -45,13 +45,17 @@ class CasePage(Page):
     criterion: str | None
     label: str | None
     labels: CaseLabels | None
-    review_script: str
+    # None on a site that offers no labelling.
+    review_script: str | None
     finding: str
     doubted: bool
     asked: str
     # The ids of the cases on either side.
     previous: str | None
     next: str | None
+    # The ids of some other cases in its group, and how many more there are.
+    group: tuple[str, ...] = ()
+    more_in_group: int = 0
     legend: Markup
     summaries: list[Markup]
     sections: list[Section]
@@ -80,20 +84,17 @@ class CasePage(Page):
         rows = {run: shared.marks.of(run, number) for run in report.runs}
         label = None if case.expected is None else report.names.full[case.expected]
         finding = _finding(report, number, int(report.grid.answers[number]))
-        scores = ", ".join(
-            f"{report.name[run.evaluator.id]} {row.fraction}".strip() for run, row in rows.items()
-        )
         criterion = evidence.headline(case.evidence)
-        expected = f"“{label}”" if label else "not yet labelled"
-        outcome = f"Expected: {expected}. {finding}. {scores}"
+        name = formats.shorten(case.id, 80)
         return cls(
-            title=f"{formats.shorten(case.id, 80)}: {criterion or finding}",
-            description=f"“{criterion}” {outcome}" if criterion else outcome,
+            # The tab and a link's preview are seen before a blind review, so give nothing away.
+            title=f"{name}: {criterion}" if criterion else name,
+            description=f"“{criterion}”" if criterion else shared.asked,
             criterion=criterion,
             case=case,
             label=label,
-            labels=case_labels(report, number),
-            review_script=context.once(review_script).path,
+            labels=case_labels(context, number),
+            review_script=None if context.withheld else context.once(review_script).path,
             finding=finding,
             doubted=bool(shared.second_look and shared.second_look.cases[number]),
             asked=shared.asked,
@@ -147,7 +148,8 @@ class CasePage(Page):
 def assets(context: Context) -> tuple[Asset, ...]:
     """The files that all of a site's case pages share."""
     shared = context.once(_Shared)
-    return shared.stylesheet, shared.export_script, CasePage.icon
+    labelling = () if context.withheld else (context.once(former_keys_script),)
+    return shared.stylesheet, shared.export_script, CasePage.icon, *labelling
 
 
 class _Shared:

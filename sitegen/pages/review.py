@@ -7,7 +7,8 @@ from pydantic_core import to_json
 
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset, asset, script, style
-from sitegen.study.label_keys import case_key
+from sitegen.study.label_keys import case_part, former_keys, options_part
+from sitegen.study.model import Study
 from sitegen.study.sheet import BROWSER_COLUMNS, FORMULA_START
 from sitegen.study.slugs import slug
 
@@ -15,6 +16,7 @@ from sitegen.study.slugs import slug
 CURTAIN = Markup('if(location.hash=="#review")document.documentElement.className="curtain"')
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _TELLING_SHARE = 0.25
+_PARTS = ("store", "work", "parts", "desk", "panel")
 
 
 def ids_name_labels(context: Context) -> bool:
@@ -32,6 +34,23 @@ def ids_name_labels(context: Context) -> bool:
     return sum(telling) > _TELLING_SHARE * len(telling)
 
 
+def former_keys_script(context: Context) -> Asset:
+    """Loaded only by a browser that holds work from an older site."""
+    study = context.report.study
+    keys = to_json(former_keys(study.question, study.cases))
+    return asset("former-keys", b"window.formerKeys = %s\n" % keys)
+
+
+def _recorded(study: Study) -> dict[int, list[str]]:
+    """By case: when each row from a browser was given, by which it knows that its own are in."""
+    index = {case.id: n for n, case in enumerate(study.cases)}
+    dates: dict[int, list[str]] = {}
+    for each in study.labels:
+        if each.date and (each.sought or each.status):
+            dates.setdefault(index[each.case], []).append(each.date)
+    return dates
+
+
 def review_script(context: Context) -> Asset:
     """It holds no label and no answer."""
     report = context.report
@@ -39,14 +58,12 @@ def review_script(context: Context) -> Asset:
     study = {
         "ids": ids,
         "slugs": [0 if (name := slug(id_)) == id_ else name for id_ in ids],
-        "keys": " ".join(case_key(report.question, case) for case in report.study.cases),
+        "keys": " ".join(map(case_part, report.study.cases)),
+        "optionsKey": options_part(report.question),
+        "formerKeys": context.once(former_keys_script).path,
         "queue": report.figures.queue.entries,
-        # When each recorded label was given, by which a browser knows that its own are in.
-        "recorded": {
-            index: [each.date for each in review.history]
-            for index, id_ in enumerate(ids)
-            if (review := report.study.reviews.get(id_)) and any(e.sought for e in review.history)
-        },
+        "aim": report.figures.queue.first_rows,
+        "recorded": _recorded(report.study),
         "options": [
             {"name": each.name, "full": report.names.full[each.name], "definition": each.definition}
             for each in report.question.options
@@ -56,5 +73,5 @@ def review_script(context: Context) -> Asset:
         "formula": FORMULA_START,
         "style": str(style("review")),
     }
-    code = script("review_store", "review")
+    code = script(*(f"review_{part}" for part in _PARTS), "review")
     return asset("review", b"((study) => {\n%s})(%s)\n" % (code.encode(), to_json(study)))

@@ -5,7 +5,10 @@ for (const opener of document.querySelectorAll("button#review")) {
     opener.hidden = true;
     const script = Object.assign(document.createElement("script"), { src: opener.value });
     script.onerror = () => {
-      document.querySelector("main").textContent = "The review script did not load. Reload this page.";
+      const textContent = "Labelling did not load. The site may have been rebuilt: reload this page.";
+      const note = Object.assign(document.createElement("p"), { className: "warning", role: "alert", textContent });
+      // A blind reviewer must see nothing else.
+      document.querySelector("main")[location.hash === "#review" ? "replaceChildren" : "prepend"](note);
       document.documentElement.className = "";
     };
     document.head.append(script);

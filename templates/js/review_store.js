@@ -1,4 +1,4 @@
-// A reviewer's labels, kept in this browser, and the CSV that they leave as.
+// Reviewers' work, kept in this browser.
 
 // Gives what `action` gives, or undefined if the browser refuses storage or has no room left.
 function attempt(action) {
@@ -9,17 +9,24 @@ function attempt(action) {
   }
 }
 
-// One item for each case, so that two tabs never overwrite each other's work. The site's path and
-// the case's key name it, which keeps apart two studies side by side, or in turn at one address.
+const tidy = (name) => name.trim().replace(/\s+/g, " ");
+const personOf = (name) => name.normalize("NFC").toLowerCase();
+const itemOf = ({ key, by }) => `${key}:${personOf(by)}`;
+
+// One item for each person and case, so that neither two tabs nor two people overwrite each other.
+// The site's path keeps apart two studies side by side.
+//
+// A record has `key` and `by`, and any of { case, label, comment, date, sought, skipped, blind, sent }.
+// `blind` is the label that was chosen before the answers were shown. `sent` is about its downloads:
+// the last one's `date`, the `names` that it left under, and whether it ever `voted`.
 class Store {
-  // `places` maps each case's key to its index.
-  constructor(root, places, onChange) {
+  constructor(root, onChange) {
     this.prefix = `sitegen-review:${root}:`;
-    this.places = places;
-    // What storage refused. It lasts until the page is left.
-    this.unsaved = new Map();
-    this.undoable = attempt(() => JSON.parse(sessionStorage.getItem(`${this.prefix}undo`))) ?? [];
+    this.records = new Map();
+    // The items that storage refused. They last until the page is left.
+    this.unsaved = new Set();
     this.works = this.write("probe", true) && this.write("probe", null);
+    this.name = "";
     this.load();
     addEventListener("storage", ({ key }) => {
       if (key === null) this.load();
@@ -28,72 +35,114 @@ class Store {
     });
   }
 
-  read(name) {
-    return attempt(() => JSON.parse(localStorage.getItem(this.prefix + name))) ?? null;
+  read(item) {
+    return attempt(() => JSON.parse(localStorage.getItem(this.prefix + item))) ?? null;
   }
 
-  write(name, value) {
+  write(item, value) {
     return !!attempt(() => {
-      if (value === null) localStorage.removeItem(this.prefix + name);
-      else localStorage.setItem(this.prefix + name, JSON.stringify(value));
+      if (value === null) localStorage.removeItem(this.prefix + item);
+      else localStorage.setItem(this.prefix + item, JSON.stringify(value));
       return true;
     });
   }
 
   load() {
-    // By key: { label, comment, date, sought, by, skipped, blind }, each optional.
-    // `blind` is the label that was chosen before the answers were shown.
-    this.records = new Map(this.unsaved);
-    for (const name of attempt(() => Object.keys(localStorage)) ?? []) {
-      if (name.startsWith(this.prefix)) this.refresh(name.slice(this.prefix.length));
-    }
+    const stored = (attempt(() => Object.keys(localStorage)) ?? []).filter((each) => each.startsWith(this.prefix));
+    const items = stored.map((each) => each.slice(this.prefix.length));
+    for (const item of new Set(["by", ...this.records.keys(), ...items])) this.refresh(item);
   }
 
-  refresh(key) {
-    if (this.places.has(key)) this.records.set(key, this.unsaved.get(key) ?? this.read(key));
+  refresh(item) {
+    if (this.unsaved.has(item) || !/^(by$|k[0-9a-f]+(:|$))/.test(item)) return;
+    const value = this.read(item);
+    if (item === "by") this.name = tidy(value ?? this.name);
+    else if (!value) this.records.delete(item);
+    else if (item.includes(":")) this.records.set(item, value);
+    else this.adopt(item, value);
+  }
+
+  // Older sites kept one item for each case, and signed it when it was downloaded.
+  adopt(key, { by, ...record }) {
+    const sent = by ? { names: [tidy(by)], voted: true } : undefined;
+    if (this.save({ ...record, key, by: tidy(by || this.name), sent })) this.write(key, null);
   }
 
   get(key) {
-    return this.records.get(key) ?? {};
+    return this.records.get(itemOf({ key, by: this.name })) ?? { key, by: this.name };
   }
 
-  set(key, record) {
-    this.records.set(key, record);
-    if (this.write(key, record)) this.unsaved.delete(key);
-    else this.unsaved.set(key, record);
+  save(record) {
+    const item = itemOf(record);
+    this.records.set(item, record);
+    const saved = this.write(item, record);
+    this.unsaved[saved ? "delete" : "add"](item);
+    return saved;
   }
 
-  // Changes some fields as a step that this tab can undo.
+  // Whether giving it another `key` or `by` would overwrite other work.
+  collides(record, fields) {
+    const item = itemOf({ ...record, ...fields });
+    return item !== itemOf(record) && this.records.has(item);
+  }
+
+  move(record, fields) {
+    const [item, moved] = [itemOf(record), { ...record, ...fields }];
+    const saved = this.save(moved);
+    if (item === itemOf(moved)) return;
+    if (saved) this.write(item, null);
+    this.records.delete(item);
+    this.unsaved.delete(item);
+  }
+
+  mine() {
+    const person = personOf(this.name);
+    return [...this.records.values()].filter(({ by }) => personOf(by) === person);
+  }
+
+  become(name) {
+    this.write("by", (this.name = name));
+  }
+
+  // Signs this person's work with another name, unless that name has work on the same cases.
+  rename(by) {
+    const [mine, steps] = [this.mine(), this.steps()];
+    if (mine.some((record) => this.collides(record, { by }))) return false;
+    for (const record of mine) this.move(record, { by });
+    this.become(by);
+    this.remember(steps);
+    return true;
+  }
+
+  // Dated after its last download, to the second, so that it overrules what was handed in.
+  change(key, fields) {
+    const record = this.get(key);
+    const date = new Date(Math.max(Date.now(), (Date.parse(record.sent?.date) || 0) + 1000)).toISOString();
+    this.save({ ...record, ...fields, date });
+  }
+
+  // A change that this tab can undo. The comment and the blind choice outlast that.
   step(key, fields) {
-    this.remember([...this.undoable.slice(-99), [key, this.get(key)]]);
-    this.set(key, { ...this.get(key), ...fields });
+    const { label, sought, skipped } = this.get(key);
+    this.remember([...this.steps().slice(-99), { key, label, sought, skipped }]);
+    this.change(key, fields);
   }
 
-  // Gives the key of the case that it changed. The comment and the blind choice are kept, and
-  // the date is new, so that a restored label overrules one that was already handed in.
+  // Gives the key of the case that it changed.
   undo() {
-    const [key, before] = this.undoable.at(-1);
-    this.remember(this.undoable.slice(0, -1));
-    const { comment, blind } = this.get(key);
-    this.set(key, { ...before, comment, blind, date: new Date().toISOString() });
+    const { key, label, sought, skipped } = this.steps().at(-1);
+    this.remember(this.steps().slice(0, -1));
+    this.change(key, { label, sought, skipped });
     return key;
   }
 
+  steps() {
+    this.undoable ??= attempt(() => JSON.parse(sessionStorage.getItem(`${this.prefix}steps`)));
+    return this.undoable?.person === personOf(this.name) ? this.undoable.steps : [];
+  }
+
   remember(steps) {
-    this.undoable = steps;
-    attempt(() => sessionStorage.setItem(`${this.prefix}undo`, JSON.stringify(steps)));
+    this.undoable = { person: personOf(this.name), steps };
+    attempt(() => sessionStorage.setItem(`${this.prefix}steps`, JSON.stringify(this.undoable)));
   }
-
-  labelled() {
-    return [...this.records].filter(([, record]) => record?.label !== undefined);
-  }
-}
-
-// Quoted and guarded as the site's other CSV files are, so that no cell runs as a formula.
-function csv(rows, formula) {
-  const risky = new RegExp(`^(?:${formula})`);
-  const cell = (text = "") => `"${risky.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
-  const text = rows.map((row) => `${row.map(cell).join(",")}\n`).join("");
-  // Excel needs a byte-order mark to read anything but ASCII.
-  return /[^\0-\x7f]/.test(text) ? `\ufeff${text}` : text;
 }

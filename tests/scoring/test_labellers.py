@@ -57,6 +57,15 @@ def test_an_evaluator_beside_the_labellers_on_the_cases_that_they_share():
     )
 
 
+def test_a_crowd_is_paired_only_among_its_busiest_but_all_of_it_counts():
+    labels = [Label("a", "01"[n % 3 == 0], f"P{n}") for n in range(300)]
+    labels += [Label("b", "0", f"P{n}") for n in range(250, 300)]
+    result = compare_labellers(study_of(labels, [Answer("a", "owl", 1, "0")]))
+    assert len(result.pairs) == 50 * 49 / 2 and {pair.cases for pair in result.pairs} == {2}
+    between = result.evaluators["owl"].between_labellers
+    assert between == pytest.approx((200 * 199 + 100 * 99) / (300 * 299))
+
+
 def test_kappa_is_unknown_when_nobody_varies():
     [pair] = compare_labellers(study_of([Label("a", "0", "Pat"), Label("a", "0", "Sam")])).pairs
     assert (pair.agreement, pair.kappa) == (1, None)

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -46,6 +47,9 @@ class Closeness:
 
 @dataclass(frozen=True, slots=True)
 class Labellers:
+    # Only this many labellers, the busiest, are paired, since pairs grow as the square.
+    PAIRED: ClassVar[int] = 50
+
     pairs: list[Agreement]
     evaluators: dict[str, Closeness]
 
@@ -56,22 +60,27 @@ def compare_labellers(study: Study) -> Labellers:
         id_: {name: each.label for name, each in sorted(review.latest.items())}
         for id_, review in study.reviews.items()
     }
-    shared: defaultdict[tuple[str, str], list[tuple[_Shares, str]]] = defaultdict(list)
-    among_people: dict[str, float] = {}
-    for id_, given in votes.items():
-        pairs = list(combinations(given, 2))
-        for a, b in pairs:
-            shared[a, b].append(({given[a]: 1}, given[b]))
-        if pairs:
-            among_people[id_] = sum(given[a] == given[b] for a, b in pairs) / len(pairs)
+    among_people = {
+        id_: sum(math.comb(n, 2) for n in Counter(given.values()).values()) / math.comb(len(given), 2)
+        for id_, given in votes.items()
+        if len(given) > 1
+    }
     return Labellers(
-        pairs=[_agreement(a, b, rows) for (a, b), rows in sorted(shared.items())],
+        pairs=list(_pairs(study)),
         evaluators={
             id_: _closeness(id_, _shares(study, id_), votes, among_people)
             for id_ in study.evaluators
             if votes and id_ in study.answers_of
         },
     )
+
+
+def _pairs(study: Study) -> Iterator[Agreement]:
+    people = study.labellers
+    busiest = sorted(people, key=lambda name: -len(people[name]))[: Labellers.PAIRED]
+    for a, b in combinations(sorted(busiest), 2):
+        if shared := sorted(people[a].keys() & people[b].keys()):
+            yield _agreement(a, b, [({people[a][i].label: 1}, people[b][i].label) for i in shared])
 
 
 def _shares(study: Study, evaluator: str) -> dict[str, _Shares]:
