@@ -216,7 +216,7 @@ def test_many_options_have_keys_a_search_and_a_hint_and_leave_the_evidence_in_vi
     page.get_by_placeholder("Search 40 options").fill("var 39")
     assert page.locator(".options button:visible").count() == 1
     page.keyboard.press("Enter")
-    assert page.inner_text("[role=status]") .startswith("Your label: Variety 39")
+    assert page.inner_text("[role=status]").startswith("Your label: Variety 39")
 
 
 def test_on_a_small_phone_the_evidence_shows_and_a_double_tap_skips_nothing(built, open_page):
@@ -302,7 +302,7 @@ def test_work_outlasts_a_new_site_and_new_instructions_and_is_kept_if_evidence_c
     page = opened(open_page, own)
     page.evaluate(
         """(items) => items.forEach(([name, value]) => localStorage.setItem(
-             `sitegen-review:${new URL(".", location).pathname}:${name}`, JSON.stringify(value)))""",
+          `sitegen-review:${new URL(".", location).pathname}:${name}`, JSON.stringify(value)))""",
         [[key, older], ["by", "Pat "]],
     )
     visit(page, own, "case/c0.html#review")

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from sitegen.study.model import Study
 
 # Each answer's share of a case's passes. None is a reply with no usable answer.
 _Shares = dict[str | None, float]
+# Only this many labellers, the busiest, are paired, since pairs grow as the square.
+_PAIRED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +49,9 @@ class Closeness:
 
 @dataclass(frozen=True, slots=True)
 class Labellers:
-    # Only this many labellers, the busiest, are paired, since pairs grow as the square.
-    PAIRED: ClassVar[int] = 50
-
     pairs: list[Agreement]
+    # How many of the least busy labellers are left out of the pairs.
+    unpaired: int
     evaluators: dict[str, Closeness]
 
 
@@ -61,12 +62,14 @@ def compare_labellers(study: Study) -> Labellers:
         for id_, review in study.reviews.items()
     }
     among_people = {
-        id_: sum(math.comb(n, 2) for n in Counter(given.values()).values()) / math.comb(len(given), 2)
+        id_: sum(math.comb(n, 2) for n in Counter(given.values()).values())
+        / math.comb(len(given), 2)
         for id_, given in votes.items()
         if len(given) > 1
     }
     return Labellers(
         pairs=list(_pairs(study)),
+        unpaired=max(0, len(study.labellers) - _PAIRED),
         evaluators={
             id_: _closeness(id_, _shares(study, id_), votes, among_people)
             for id_ in study.evaluators
@@ -77,7 +80,7 @@ def compare_labellers(study: Study) -> Labellers:
 
 def _pairs(study: Study) -> Iterator[Agreement]:
     people = study.labellers
-    busiest = sorted(people, key=lambda name: -len(people[name]))[: Labellers.PAIRED]
+    busiest = sorted(people, key=lambda name: -len(people[name]))[:_PAIRED]
     for a, b in combinations(sorted(busiest), 2):
         if shared := sorted(people[a].keys() & people[b].keys()):
             yield _agreement(a, b, [({people[a][i].label: 1}, people[b][i].label) for i in shared])
