@@ -3,7 +3,6 @@
 import importlib
 import shlex
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ _SOURCES = {
     "table": """From CSV, JSON, Parquet or spreadsheet files.
 
     SOURCE is a file or a folder. TSV, JSONL and gzipped files work too. Start with no flags: if
-    anything is in doubt, the import writes nothing and prints a command to try.
+    anything is in doubt, the import writes nothing and shows the columns that it found.
 
     A column that has a field's name needs no flag: case, expected, labeller, answer, evaluator,
     pass, evidence, probability, score, p_OPTION, wall_ms (or wall_s, in seconds) and others.
@@ -84,8 +83,38 @@ def _parameters(source: str) -> list[click.Parameter]:
             metavar="NAME",
             help="A column to publish, and to group the figures by.",
         ),
-        _one("--cases", "FILE", "A table of labels or evidence, joined on the case.", type=FILE),
-        _one("--rows", "PATH", "The dotted path of the rows in JSON, or a workbook's sheet."),
+        _repeated(
+            "--cases",
+            metavar="FILE",
+            type=FILE,
+            help="A table of labels or evidence, joined on the case.",
+        ),
+        _repeated(
+            "--rows",
+            metavar="PATH",
+            help="The dotted path of the rows in JSON (. for a row a file), or a workbook's sheet.",
+        ),
+        _repeated(
+            "--no-header",
+            metavar="FILE",
+            help="This file has no header, so its columns are 1, 2 and so on. FILE may hold a *.",
+        ),
+        _repeated(
+            "--where", metavar="COLUMN=VALUE", help="Reads only these rows, or with != the others."
+        ),
+        _repeated(
+            "--labels-where",
+            metavar="COLUMN=VALUE",
+            help="These rows are people's labels, not answers.",
+        ),
+        click.Option(
+            ["--repeats"],
+            is_flag=True,
+            help="Rows of one case and evaluator, with no pass column, are further passes.",
+        ),
+        _repeated(
+            "--ignore", metavar="NAME", help="A column that may differ between a case's passes."
+        ),
         _one("--extract", "REGEX", r"Finds the answer in longer text, as in 'Verdict: (\w+)'."),
         _repeated(
             "--map",
@@ -98,6 +127,18 @@ def _parameters(source: str) -> list[click.Parameter]:
             "--evaluator",
             "NAME",
             "The evaluator's name. If the files name several, it is added to each.",
+        ),
+        _one("--run", "RUN", "A date or today, and perhaps a name: '2027-02-01 rubric 2'."),
+        _one("--variant", "NAME", "The answers are to this altered copy of each case."),
+        _one(
+            "--exchange",
+            "A=B",
+            "The variant swapped two replies. A and B are the options for the first and second.",
+        ),
+        click.Option(
+            ["--as-shown"],
+            is_flag=True,
+            help="The answers to the exchange name the position shown, so turn them back.",
         ),
         _repeated(
             "--grader",
@@ -141,7 +182,7 @@ def _importer(source: str) -> Callable[..., None]:
     def run(study: Path, add: bool, **flags: Any) -> None:
         from sitegen.importers import report
         from sitegen.importers.add import add_to_study
-        from sitegen.importers.assemble import assemble, with_advice
+        from sitegen.importers.assemble import assemble
         from sitegen.importers.request import Request
         from sitegen.study import settings_file
         from sitegen.study.files import require_vacant
@@ -149,11 +190,9 @@ def _importer(source: str) -> Callable[..., None]:
 
         read = importlib.import_module(f"sitegen.importers.{source}").read
         request = Request(**flags)
-        paths = map(str, [*request.sources, study])
-        command = shlex.join(["sitegen", "import", source, *paths, *["--add"] * add])
         with progress("Importing"):
             if add:
-                imported = add_to_study(study, read, request, command)
+                imported = add_to_study(study, read, request)
             elif (study / settings_file.NAME).exists():
                 raise SitegenError(
                     f"{study} already exists. To import afresh, name a new folder, or delete this "
@@ -162,7 +201,7 @@ def _importer(source: str) -> Callable[..., None]:
                 )
             else:
                 require_vacant(study)
-                imported = with_advice(partial(assemble, read), request, command)
+                imported = assemble(read, request)
                 write_study(imported.study, study)
         lines = [*report.contents(imported.study), *imported.notes]
         if not add and (unused := [f"  {line}" for line in report.suggestions(imported.study)]):

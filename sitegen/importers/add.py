@@ -2,44 +2,43 @@
 
 import shutil
 from dataclasses import fields, replace
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
-from operator import attrgetter
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tomlkit
 
-from sitegen.errors import Problem, StudyError, plural, quote
-from sitegen.importers.assemble import Imported, Reader, assemble, audit, with_advice
-from sitegen.importers.common import natural
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
+from sitegen.importers.assemble import Imported, Reader, assemble, audit
+from sitegen.importers.common import grouped, listed, natural
+from sitegen.importers.entries import same_but_criterion
 from sitegen.importers.evaluators import switch_settings
-from sitegen.importers.request import Request, Stop
-from sitegen.study import labels_file, lock, settings_file
+from sitegen.importers.request import Request
+from sitegen.study import labels_file, lock, runs_file, settings_file
 from sitegen.study.files import append_lines, can_append, file_lock
 from sitegen.study.labels import Label
 from sitegen.study.load import inside, read_study
 from sitegen.study.model import Answer, Case, Study
-from sitegen.study.slugs import slug
-from sitegen.study.write import answer_line, study_files
+from sitegen.study.write import answer_line, results_name, study_files
 from sitegen.tables.read import decode_text
 
 # By name: what each file of the study is to hold, or None if it is to go.
 _Files = dict[str, bytes | None]
 _CORPUS = "cases.jsonl"
 _COMPARED = [field.name for field in fields(Answer) if field.compare]
-_slot = attrgetter("evaluator", "case", "pass_")
 
 
-def add_to_study(folder: Path, read: Reader, request: Request, command: str) -> Imported:
+def add_to_study(folder: Path, read: Reader, request: Request) -> Imported:
     """Checks everything first, and only then writes."""
-    with file_lock(folder / labels_file.NAME):
+    with file_lock(folder / labels_file.NAME), file_lock(folder / runs_file.NAME):
         problems: list[Problem] = []
         old, files = read_study(folder, problems), _Files()
         if problems:
             raise StudyError(*problems)
         audit(old)
-        imported = with_advice(partial(_joined, old, folder, files, read), request, command)
+        imported = _joined(old, folder, files, read, request)
         _write(folder, files)
     return imported
 
@@ -62,34 +61,40 @@ def _write(folder: Path, files: _Files) -> None:
 
 def _joined(old: Study, folder: Path, files: _Files, read: Reader, request: Request) -> Imported:
     """The whole study. Fills `files` in an order in which a second run can finish a killed one."""
-    new, notes, _, plan = assemble(read, request, old)
+    new, notes, _ = assemble(read, request, old)
     cases, labels = _sampled(old, new)
-    answers, completed = _new_answers(old, new, folder)
-    added = study_files(replace(new, answers=answers, labels=labels))
-    kept = {_slot(answer): answer for answer in (*old.answers, *answers, *completed.values())}
-    whole = replace(old, cases=old.cases + cases, labels=old.labels + labels)
-    whole.answers = list(kept.values())
+    rows = _after_saved_passes(old, new) if request.repeats else new.saved
+    answers, completed = _new_answers(old, rows, folder)
+    added = study_files(replace(new.with_answers(answers), labels=labels))
+    kept = {answer.slot: answer for answer in (*old.saved, *answers, *completed.values())}
+    runs = runs_file.with_notes(old.run_notes, new.run_notes)
+    whole = replace(old, cases=old.cases + cases, labels=old.labels + labels, run_notes=runs)
+    whole = whole.with_answers(list(kept.values()))
     toml = _settings(whole, folder, added[settings_file.NAME], request)
     whole = replace(whole, settings=settings_file.parse_settings(toml))
     if cases and can_append(folder / old.cases_file):
-        lines = study_files(replace(new, cases=cases, answers=[]))[_CORPUS]
+        lines = study_files(replace(new.with_answers([]), cases=cases))[_CORPUS]
         files[old.cases_file] = _extended(folder, old.cases_file, lines, {})
     elif cases:  # the old file is kept, since it may have columns that a study does not read
         saved = (folder / old.cases_file).read_bytes()
         aside = f"old-{sha256(saved).hexdigest()[:8]}-{old.cases_file}"
-        files |= {aside: saved, _CORPUS: study_files(replace(whole, answers=[]))[_CORPUS]}
+        files |= {aside: saved, _CORPUS: study_files(whole.with_answers([]))[_CORPUS]}
         files.setdefault(old.cases_file, None)
         notes.insert(0, f"The corpus is now {_CORPUS}. {old.cases_file} is kept as {aside}.")
     if old.lock is not None:
         whole.lock = lock.lock_of(whole)
         files[lock.NAME] = lock.dump_lock(whole.lock)
+    if runs != old.run_notes:
+        files[runs_file.NAME] = runs_file.dump_notes(runs)
     grown = [name for name in added if name.startswith(("results/", labels_file.NAME))]
     for name in dict.fromkeys([*(answer.file for answer in completed.values()), *grown]):
         files[name] = _extended(folder, name, added.get(name, b""), completed)
     files[settings_file.NAME] = toml.encode()
+    if any(c.group not in (None, old.case_of.get(c.id, c).group) for c in new.cases):
+        notes.append(f"Known cases keep their groups. To change those, edit {old.cases_file}.")
     note = f"Added {plural(len(cases), 'case')} and {plural(len(answers), 'answer')}."
     note += f" Filled in fields of {plural(len(completed), 'saved answer')}." if completed else ""
-    return Imported(whole, [note, *notes], audit(whole), plan)
+    return Imported(whole, [note, *notes], audit(whole))
 
 
 def _extended(folder: Path, name: str, more: bytes, completed: dict[bytes, Answer]) -> bytes:
@@ -118,16 +123,20 @@ def _sampled(old: Study, new: Study) -> tuple[list[Case], list[Label]]:
 
 
 def _new_cases(old: Study, new: Study) -> list[Case]:
-    known = {case.id: case for case in old.cases}
+    known, undated = old.case_of, {answer.case for answer in new.saved if not answer.run}
     for case, saved in ((case, known[case.id]) for case in new.cases if case.id in known):
         place = f"{new.cases_file}:{case.line}: case {quote(case.id)} has"
-        if case.evidence not in (None, saved.evidence):
-            raise Stop(f"{place} other evidence. Read the same columns as before, or use a new id.")
+        reworded = case.id not in undated and same_but_criterion(case.evidence, saved.evidence)
+        if case.evidence not in (None, saved.evidence) and not reworded:
+            raise SitegenError(
+                f"{place} other evidence. Read the same columns as before, or use a new id. "
+                "If only its criterion was reworded, add --run today."
+            )
         # Labellers' labels join the study's record. A bare label has no place there.
         bare = None if case.id in new.reviews else case.expected
         if bare not in (None, saved.expected, saved.original):
-            remedy = "Add the answers alone, and bring the labels in with `sitegen label`."
-            raise Stop(f"{place} another label in the study. {remedy}", columns={"expected": []})
+            remedy = "Add the answers alone with --column expected=, then use `sitegen label`."
+            raise SitegenError(f"{place} another label in the study. {remedy}")
     fresh, named = [case for case in new.cases if case.id not in known], {c.id for c in new.cases}
     alike = {natural(case.id)[0]: case for case in old.cases if case.id not in named}
     for case in fresh:
@@ -138,13 +147,34 @@ def _new_cases(old: Study, new: Study) -> list[Case]:
     return fresh
 
 
-def _new_answers(old: Study, new: Study, folder: Path) -> tuple[list[Answer], dict[bytes, Answer]]:
+def _after_saved_passes(old: Study, new: Study) -> list[Answer]:
+    """With --repeats, rows follow the study's passes, unless they are rows that it has already."""
+    saved, rows = {answer.slot: answer for answer in old.saved}, []
+    for own in grouped(new.saved, lambda answer: answer.slot[:3]).values():
+        for shift in count():
+            moved = [replace(answer, pass_=answer.pass_ + shift) for answer in own]
+            if all(each.slot not in saved or _merged(saved[each.slot], each) for each in moved):
+                break
+        rows += moved
+    return rows
+
+
+def _new_answers(
+    old: Study, rows: list[Answer], folder: Path
+) -> tuple[list[Answer], dict[bytes, Answer]]:
     """Those that the study lacks or that retry an error; and, by its line, each one completed."""
-    saved = {_slot(answer): answer for answer in old.answers}
+    saved = {answer.slot: answer for answer in old.saved}
+    models = grouped((a for a in old.saved if a.model), lambda answer: answer.slot[:4])
     lines = cache(lambda name: set((folder / name).read_bytes().splitlines(keepends=True)))
     fresh, completed = [], {}
-    for answer in new.answers:
-        other = saved.get(_slot(answer))
+    for answer in rows:
+        other, served = saved.get(answer.slot), {a.model for a in models.get(answer.slot[:4], ())}
+        if answer.model and served and answer.model not in served:
+            raise SitegenError(
+                f"{quote(answer.evaluator)} answered case {quote(answer.case)} as "
+                f"{listed(sorted(map(str, served)))}, and here as {quote(answer.model)}. Two "
+                "versions are not passes of one. Add --run today, or --evaluator NAME."
+            )
         if other and (both := _merged(other, answer)):
             if both == other:
                 continue
@@ -152,14 +182,15 @@ def _new_answers(old: Study, new: Study, folder: Path) -> tuple[list[Answer], di
             if (line := answer_line(other)) in lines(other.file):
                 completed[line] = both
                 continue
-        if other and not (other.error and other.file == f"results/{slug(other.evaluator)}.jsonl"):
-            asked = {_slot(each)[:2] for each in new.answers}
-            last = max(slot[2] for slot in saved if slot[:2] in asked)
-            raise Stop(
+        if other and not (other.error and other.file == results_name(*other.slot[:3])):
+            asked = {each.slot[:4] for each in rows}
+            last = max(slot[4] for slot in saved if slot[:4] in asked)
+            raise SitegenError(
                 f"The study has another answer from {quote(other.evaluator)} to case "
                 f"{quote(other.case)}, pass {other.pass_}.\n"
-                f"To add these rows as further passes, give the file a `pass` column that starts "
-                f"at {last + 1}.\nIf they are from a new version, name it with --evaluator NAME.\n"
+                f"To add these rows as further passes, add --repeats, or give the file a `pass` "
+                f"column that starts at {last + 1}.\n"
+                "If they are of a later run, add --run today, or else --evaluator NAME.\n"
                 f"To discard every answer in {folder / other.file}, delete that file and add again."
             )
         fresh.append(answer)
@@ -176,10 +207,11 @@ def _merged(saved: Answer, added: Answer) -> Answer | None:
 def _settings(whole: Study, folder: Path, imported: bytes, request: Request) -> str:
     """study.toml with its comments, and with what the flags and the new evaluators add."""
     document = tomlkit.parse(decode_text((folder / settings_file.NAME).read_bytes()))
-    declared = {evaluator.id for evaluator in whole.settings.evaluators}
-    for each in tomlkit.parse(imported).unwrap()["evaluators"]:
-        if each["id"] not in declared:
-            document.setdefault("evaluators", tomlkit.aot()).append(each)
+    for table, key in (("evaluators", "id"), ("variants", "name")):
+        declared = {getattr(each, key) for each in getattr(whole.settings, table)}
+        for each in tomlkit.parse(imported).unwrap().get(table, ()):
+            if each[key] not in declared:
+                document.setdefault(table, tomlkit.aot()).append(each)
     if request.title:
         document["title"] = request.title
     if request.candidate or request.incumbent or request.by:

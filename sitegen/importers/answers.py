@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from sitegen.errors import Problem, StudyError, plural, quote
-from sitegen.importers.common import listed, names_a_class, unwrapped
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
+from sitegen.importers.common import grouped, listed, names_a_class, unwrapped
+from sitegen.importers.doubts import refusal, unreadable
 from sitegen.importers.entries import Entries, as_tables
-from sitegen.importers.request import Stop
-from sitegen.importers.suggest import any_of, extractor, refusal, unreadable
+from sitegen.importers.request import Stop, flag
 from sitegen.redaction import redact_error
 from sitegen.study.load import parsed, settle
 from sitegen.study.model import Answer, Study
@@ -29,6 +30,7 @@ def read_answers(entries: Entries, study: Study) -> list[Answer]:
     """One for each evaluator, case and pass. Stops if answers would be lost."""
     options, notes = Options(study.question), entries.source.notes
     find = cache(lambda text: options.find(text) or options.find(unwrapped(text)))
+    _name_listed(entries, study.question.names, find)
     strays = _stray_probabilities(entries, options, study.question.names)
 
     def settled(parse: AnswerParser, line: int, row: Row) -> Answer:
@@ -55,7 +57,7 @@ def read_answers(entries: Entries, study: Study) -> list[Answer]:
     if problems:  # there is no study.toml yet
         told = "set scores_from under [question]", "--scores-from"
         raise refusal([replace(each, remedy=each.remedy.replace(*told)) for each in problems])
-    _require_readable(entries, replace(study, answers=rows))
+    _require_readable(entries, rows, study.question.names)
     answers = settle(study, rows, problems)
     if problems:
         raise StudyError(*problems)
@@ -75,19 +77,44 @@ def _stray_probabilities(entries: Entries, options: Options, names: list[str]) -
     known = {u.column: option for u in uses if (option := options.find(u.part))}
     if len(known) == 1 and len(names) == 2:  # or every row would fail, for a sum that is not 1
         [(column, option)] = known.items()
-        gone = {key: list[str]() for key in entries.request.columns if key.startswith("p_")}
-        message = f"{quote(column)} is the probability of one option, so read it as that."
-        raise Stop(message, columns=gone | {"probability": [column]}, options=[option])
-    return {u.part for u in uses if not (u.column in known or options.is_level_number(u.part))}
+        flags = f"{flag('column', f'probability={column}')} {flag('option', option)}"
+        raise SitegenError(
+            f"{quote(column)} is the probability of one option, so read it with {flags}."
+        )
+    strays = [
+        u for u in uses if u.part and not (u.column in known or options.is_level_number(u.part))
+    ]
+    for layout in entries.plan.results:  # so that they are listed as not read
+        layout.uses = [use for use in layout.uses if use not in strays]
+    return {use.part for use in strays}
 
 
-def _require_readable(entries: Entries, study: Study) -> None:
+def _name_listed(entries: Entries, names: list[str], find: Callable[[str], str | None]) -> None:
+    """A bare list of probabilities follows --option or, if the options are numbers, their order."""
+    rows, order = entries.having("listed"), [find(name) for name in entries.request.options]
+    if not rows:
+        return
+    if set(order) != set(names):
+        order = [*sorted(names, key=int)] if all(map(str.isdecimal, names)) else []
+    for row in (row for row in rows if len(row["listed"]) == len(order)):
+        row["probabilities"] = dict(zip(order, row["listed"], strict=True))
+    named = [(row["probabilities"], find(row["answer"])) for row in rows if "probabilities" in row]
+    against = sum(chances[said] < max(chances.values()) for chances, said in named if said)
+    if len(named) < len(rows) or 2 * against > len(rows):
+        raise SitegenError(
+            f"The probabilities are lists, such as {quote(rows[0]['listed'])}. Give the option for "
+            "each place with --option, in order, or leave them out with --column probabilities=."
+        )
+    entries.source.notes.append(f"Read each list of probabilities as {listed(map(str, order))}.")
+
+
+def _require_readable(entries: Entries, answers: list[Answer], names: list[str]) -> None:
     """Stops where so many outputs went unread that the fault may lie in the reading."""
-    answers, names = study.answers, study.question.names
     if all(answer.error == NO_OUTPUT and not answer.probabilities for answer in answers):
         raise unreadable("Every answer is blank.", entries.plan)
-    mention, some = re.compile(any_of(names), re.I).search, any(a.answer for a in answers)
-    for id_, own in study.answers_of.items():
+    mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})(?![.,]?\w)", re.I).search
+    some = any(answer.answer for answer in answers)
+    for id_, own in grouped(answers, lambda answer: answer.evaluator).items():
         given, enough = {answer.answer for answer in own}, max(_SEVERAL, _SHARE * len(own))
         if not any(given) and any(a.probabilities and a.error == NO_OUTPUT for a in own):
             raise Stop(
@@ -102,9 +129,7 @@ def _require_readable(entries: Entries, study: Study) -> None:
         if (outputs and not some) or (len(suspect) >= enough and not entries.request.extract):
             fault = f"{quote(id_)} said {_commonest(outputs)}, and the options are {listed(names)}."
             keep = " To keep such output unanswered, add --extract '(?s).+'." if some else ""
-            said = [entry.values["answer"] for entry in entries.answers]
-            pattern = extractor(names, said) if 2 * len(wordy) > len(outputs) else None
-            raise unreadable(fault + keep, entries.plan, pattern)
+            raise unreadable(fault + keep, entries.plan)
 
 
 def _commonest(outputs: list[str]) -> str:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sitegen.audit.blocking import blocking_problems
 from sitegen.errors import Problem, SitegenError, StudyError
-from sitegen.importers import report, suggest, unread
+from sitegen.importers import doubts, report, runs, survey
 from sitegen.importers.answers import read_answers
-from sitegen.importers.columns import Plan
 from sitegen.importers.entries import Entries, as_tables
-from sitegen.importers.evaluators import name_evaluators, number_passes, switch_settings
+from sitegen.importers.evaluators import name_evaluators, switch_settings
+from sitegen.importers.passes import number_passes
+from sitegen.importers.plan import Plan
 from sitegen.importers.question import infer_question, require_same_question
 from sitegen.importers.request import Request, Stop
 from sitegen.importers.source import Source, as_evidence
@@ -23,12 +23,9 @@ from sitegen.study.model import Case, Study
 from sitegen.study.options import Options
 from sitegen.study.settings import Settings
 from sitegen.study.settings_file import validate_settings
-from sitegen.tables.layouts import WhichRows
 from sitegen.tables.read import Row
 
 Reader = Callable[[Request], Source]
-Attempt = Callable[[Request], "Imported"]
-_MOST_TRIES = 8
 
 
 class Imported(NamedTuple):
@@ -38,46 +35,6 @@ class Imported(NamedTuple):
     notes: list[str]
     # What stops its build until the owner mends it, or allows it in study.toml.
     waivable: list[Problem]
-    # How its tables were read.
-    plan: Plan
-
-
-def with_advice(attempt: Attempt, request: Request, command: str = "") -> Imported:
-    """What the attempt gives. If it stops, an error that ends in the whole command to try.
-
-    Each suggestion is tried in memory, only to learn what the next stop would ask for.
-    """
-    doubts: list[str] = []
-    tried, heading = request, "These flags settle only part of that"
-    for _ in range(_MOST_TRIES):
-        try:
-            imported = attempt(tried)
-        except SitegenError as error:
-            if not doubts and not isinstance(error, Stop | WhichRows):
-                raise
-            doubts += str(error).splitlines()
-            before, tried = tried, tried.amended(getattr(error, "change", {}))
-            if list(tried.flags()) == list(before.flags()):
-                break
-        else:
-            if not doubts:
-                return imported
-            tried, heading = _with_extras(attempt, tried, imported), "Try"
-            if offers := list(unread.evidence_flags(imported.plan)):
-                doubts += ["To publish what was judged, add to the command below:", *offers]
-            break
-    if (flags := list(tried.flags())) != list(request.flags()):
-        doubts.append(f"{heading}:\n  {' '.join([command, *flags]).strip()}")
-    raise SitegenError("\n".join(dict.fromkeys(doubts)))
-
-
-def _with_extras(attempt: Attempt, request: Request, imported: Imported) -> Request:
-    """With each optional flag that works, and that neither merges cases nor splits them."""
-    for change in suggest.extras(imported.plan):
-        with suppress(SitegenError):
-            if len(attempt(request.amended(change)).study.cases) == len(imported.study.cases):
-                request = request.amended(change)
-    return request
 
 
 def audit(study: Study) -> list[Problem]:
@@ -98,9 +55,22 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
     unset = {k: v for k, v in source.defaults.items() if getattr(request, k) in (None, (), [])}
     request = replace(request, **unset)
     source.options = question.names if question else source.options
-    suggest.require_columns(plan := Plan(source, request, old))
+    plan = Plan(source, request, old)
+    try:
+        study = _study(plan)
+    except Stop as stop:
+        raise SitegenError("\n".join([str(stop), *survey.columns(plan)])) from None
+    notes = dict.fromkeys([*source.notes, *report.sampling(study), *survey.unread(plan)])
+    return Imported(study, list(notes), [] if question else audit(study))
+
+
+def _study(plan: Plan) -> Study:
+    source, request, question = plan.source, plan.request, plan.old.question if plan.old else None
+    plan.settle()
+    doubts.require_columns(plan)
     entries = Entries(plan)
     evaluators = name_evaluators(entries)
+    runs.name_runs(entries)
     number_passes(entries)
 
     if question:
@@ -111,19 +81,20 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
     settings["sample"] = request.sample or "chosen"
     settings["question"] = question or infer_question(entries)
     study = _corpus(entries, _validated(settings))
-    study.answers = read_answers(entries, study)
+    settings["variants"] = runs.variants(entries, study)
+    notes = list(runs.run_notes(entries, study))
+    study = replace(study, settings=_validated(settings), run_notes=notes)
+    study = runs.with_variants_checked(entries, study.with_answers(read_answers(entries, study)))
     for each in evaluators:
-        served = {answer.model for answer in study.answers_of[each["id"]]} - {None}
+        served = {answer.model for answer in study.answers_of.get(each["id"], ())} - {None}
         each.setdefault("model", served.pop() if len(served) == 1 else None)
     if not question:
         unlabelled = "expected" not in request.columns and not any(c.expected for c in study.cases)
         if unlabelled and len(evaluators) == 1:
             fault = "No case has a label. To import the answers alone, add --column expected=."
-            raise suggest.unreadable(fault, plan)
+            raise doubts.unreadable(fault, plan)
         settings["switch"] = switch_settings(study, request)
-    study = replace(study, settings=_validated(settings))
-    notes = dict.fromkeys([*source.notes, *report.sampling(study), *unread.unused(plan)])
-    return Imported(study, list(notes), [] if question else audit(study), plan)
+    return replace(study, settings=_validated(settings))
 
 
 def _corpus(entries: Entries, settings: Settings) -> Study:
@@ -161,4 +132,6 @@ def _validated(settings: dict[str, Any]) -> Settings:
     try:
         return validate_settings(settings)
     except StudyError as error:  # there is no study.toml yet in which to mend it
-        raise Stop(f"Check the labels, --type and --option: {error.problems[0].message}.") from None
+        raise SitegenError(
+            f"Check the labels and the flags: {error.problems[0].message}."
+        ) from None

@@ -1,38 +1,28 @@
 """Which of a table's columns holds each field: the one that a flag names, else its namesake."""
 
-import difflib
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from sitegen.errors import Problem, SitegenError, StudyError, quote
-from sitegen.importers.common import listed
+from sitegen.errors import SitegenError, quote
+from sitegen.importers.common import choices, listed
 from sitegen.importers.request import Request, flag
-from sitegen.importers.source import Source
 from sitegen.study import rows
-from sitegen.study.model import Study
-from sitegen.study.size_limits import MAX_CASES
-from sitegen.tables import limits
-from sitegen.tables.arrow import frame_rows
 from sitegen.tables.cells import fold, is_unknown, text_of
 from sitegen.tables.dotted import Loaded
-from sitegen.tables.layouts import nested_rows
-from sitegen.tables.read import Row, Table, read_table
+from sitegen.tables.read import Row
 
 CASE_FIELDS = ("expected", "labeller", "evidence", "tags", "note", "group")
 SECONDS = {"model_s": "model_ms", "wall_s": "wall_ms"}
-FIELDS = (*rows.ANSWER_FIELDS, *SECONDS, *CASE_FIELDS)
+FIELDS = (*rows.ANSWER_FIELDS, "run", "variant", *SECONDS, *CASE_FIELDS)
 # An evaluator needs one of these.
 VERDICTS = ("answer", "probability", "score")
 _ALIASES = {"id": "case", "model_seconds": "model_s", "wall_seconds": "wall_s", "tag": "tags"}
+NAMESAKES = (*FIELDS, *_ALIASES)
 _NUMBER = re.compile(r"[\W\de]*\d[\W\de]*", re.I)
 _NUMERIC = {*rows.WHOLE_FIELDS, *rows.DECIMAL_FIELDS, *SECONDS} - {"pass"}
 # The other fields say which row it is, or describe its case.
-_OF_AN_ANSWER = set(FIELDS) - {"case", "evaluator", "pass", *CASE_FIELDS}
+_OF_AN_ANSWER = set(FIELDS) - {"case", "evaluator", "pass", "run", "variant", *CASE_FIELDS}
 _NAMES_AND_NOTES = {"model", "evaluator", "labeller", "note", "group"}
 _SEVERAL = {"case", "evaluator", "expected", "evidence", "tags", "probabilities", "group"}
 
@@ -50,6 +40,22 @@ class Use(NamedTuple):
 
 class Layout(Loaded):
     """A table, and how it is read."""
+
+    # For messages, what its rows are if they are not answers.
+    role = ""
+    uses: Sequence[Use] = ()
+
+    def where(self, test: Callable[[Row], bool], result: bool = True) -> "Layout":
+        kept = Layout(self.table, [each for each in self.rows if test(each[1]) == result])
+        kept.role = self.role
+        return kept
+
+    def found(self, use: Use) -> dict[str, str]:
+        """As `find`, but a flag may also name a tag's column by the tag."""
+        tags = (
+            n for n in self.top if use.field == "tags" and fold(tag_name(n)) == fold(use.column)
+        )
+        return self.find(use.column) or dict.fromkeys(tags, "")
 
     def assign(self, flags: list[Use], closed: set[str], notes: list[str]) -> Self:
         """Finds the column for each field. No namesake is read into a field that is `closed`."""
@@ -92,91 +98,20 @@ class Layout(Loaded):
                 raise SitegenError(f"No --column gives an answer to the evaluator {quote(owner)}.")
 
 
-class Plan:
-    """A layout for each table. That of --cases comes first, and has the say on what it holds."""
-
-    def __init__(self, source: Source, request: Request, old: Study | None) -> None:
-        """`old` is the study that the tables will join, if there is one."""
-        self.source, self.request, self.old, flags = source, request, old, list(_flags(request))
-        for table in source.tables:
-            if not table.path:  # in a file, the rows were found as it was read
-                table.rows = nested_rows(table.rows, request.rows or "", table.name)
-        tables, cases = source.tables, request.cases is not None
-        if cases:
-            name = Path(request.cases).name if isinstance(request.cases, str | Path) else "cases"
-            tables = [open_table(request.cases, name, replace(request, rows=None), source), *tables]
-        self.layouts = layouts = [_load(table, flags) for table in tables]
-        empty = "this table has no rows", "give a row for each answer"
-        problems = source.problems or [Problem(x.name, None, *empty) for x in layouts if not x.rows]
-        if problems:
-            raise StudyError(*problems)
-        for use in flags:
-            if (name := use.column) and not any(_found(layout, use) for layout in layouts):
-                known = [leaf for layout in layouts for leaf in layout.leaves]
-                raise SitegenError(f"No column is called {quote(name)}. {_choices(name, known)}")
-        closed, first = {use.field for use in flags if not use.column}, layouts[0]
-        if cases:
-            others = set(FIELDS) - {"case", *CASE_FIELDS}
-            first.assign([u for u in flags if u.field not in others], closed | others, source.notes)
-            flags = [u for u in flags if not (u.field in CASE_FIELDS and _found(first, u))]
-            closed |= {field for field in ("expected", "evidence") if first.columns[field]}
-        # The layouts that should hold answers.
-        self.results = [layout.assign(flags, closed, source.notes) for layout in layouts[cases:]]
-        shapes = {tuple(layout.columns["evidence"]) for layout in layouts}
-        # Whether --cases holds one part of the evidence, and the results another.
-        self.split = cases and len(shapes - {()}) > 1
-        # What makes rows the same case. With neither field, their numbers do.
-        self.key = "evidence" if len(shapes) == 1 and all(shapes) else None
-        if all(layout.columns["case"] for layout in layouts):
-            self.key = "case"
-
-    def columns(self, field: str) -> list[str]:
-        """The field's, in any table."""
-        return list(dict.fromkeys(name for each in self.layouts for name in each.columns[field]))
-
-    def spare(self, layout: Layout) -> list[str]:
-        """The unused columns that a person might want to name."""
-        extras = self.source.extras if layout.answers else ()
-        used = {name for u in layout.uses for name in (u.column, *layout.leaves_in(u.column))}
-        return [n for n in layout.leaves if n not in used and n.startswith(extras or "")]
-
-
-def _load(table: Table, flags: list[Use]) -> Layout:
-    """Reads the rows, and refuses as soon as they hold too many cases."""
-    unread, ids, held = iter(table.rows), set[int](), list[tuple[int, Row]]()
-    while batch := list(islice(unread, MAX_CASES + 1)):
-        held += batch
-        if len(held) > limits.MAX_ROWS:
-            raise limits.too_large(table.name)
-        if len(held) > MAX_CASES:
-            part = Layout(table, batch).assign(flags, set(), [])
-            key = part.columns["case"] or part.columns["evidence"]
-            keys = (hash(part.joined(row, key)) for _, row in batch)
-            ids.update(keys if key else range(len(held)))
-        if len(ids) > MAX_CASES:
-            remedy = "take a sample or, if cases repeat, name their id with --column case=NAME"
-            message = f"this has more than {MAX_CASES:,} cases"
-            raise StudyError(Problem(table.name, held[-1][0], message, remedy))
-    return Layout(table, held)
-
-
 def tag_name(column: str) -> str:
     """`kind` for the column `tag_kind`, whether a flag names it or not."""
     return match[1].strip() if (match := rows.TAG_COLUMN.fullmatch(column)) else column
 
 
-def _found(sheet: Loaded, use: Use) -> dict[str, str]:
-    """As `Loaded.find`, but a flag may also name a tag's column by the tag."""
-    tags = (n for n in sheet.top if use.field == "tags" and fold(tag_name(n)) == fold(use.column))
-    return sheet.find(use.column) or dict.fromkeys(tags, "")
-
-
-def _named(sheet: Loaded, flags: list[Use]) -> list[Use]:
+def _named(sheet: Layout, flags: list[Use]) -> list[Use]:
     """The columns of this table that the flags name."""
     uses = []
+    single = {name for use in flags if "*" not in use.column for name in sheet.found(use)}
     for use in dict.fromkeys(flags):
-        for column, star in _found(sheet, use).items():
-            own = column if tag_name(column) != column else use.column
+        for column, star in sheet.found(use).items():
+            if star and (column in single or fold(column) in ("id", "case")):
+                continue
+            own = column if tag_name(column) != column else use.column.removeprefix("@")
             tag = tag_name(own) if use.field == "tags" and not star else ""
             owner = (use.evaluator or star) if use.field in _OF_AN_ANSWER else ""
             uses.append(Use(column, use.field, use.part or tag, owner))
@@ -214,32 +149,19 @@ def _fits(use: Use, texts: list[str]) -> bool:
     return use.field not in _NAMES_AND_NOTES or 2 * objects <= len(texts)
 
 
-def _flags(request: Request) -> Iterator[Use]:
+def flags_of(request: Request) -> Iterator[Use]:
     """Each `--column [EVALUATOR:]FIELD=NAME`, and each tag."""
     for key, names in request.columns.items():
         evaluator, _, field = ("", "", key) if _use(key) else key.rpartition(":")
         if not (use := _use(field)):
-            hint = _choices(fold(field), FIELDS)
+            hint = choices(fold(field), FIELDS)
             raise SitegenError(f"In --column FIELD=NAME, {quote(key)} is not a field. {hint}")
         if evaluator and use.field not in _OF_AN_ANSWER:
             raise SitegenError(f"All evaluators share {field}, so leave out {quote(evaluator)}.")
         yield from (use._replace(column=name, evaluator=evaluator) for name in names or [""])
     yield from (Use(name, "tags") for name in (*request.tags, request.by) if name)
-
-
-def _choices(name: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
-    return f"Did you mean {listed(close)}?" if close else f"Use one of {listed(known, 40)}."
-
-
-def open_table(given: Any, name: str, request: Request, source: Source) -> Table:
-    """From a path, an Arrow table or a data frame."""
-    if not isinstance(given, str | os.PathLike):
-        return Table(name, frame_rows(given, name), flat=True)
-    # The names by which a header is told from a title above it.
-    wanted = {*FIELDS, *_ALIASES, *(fold(use.column) for use in _flags(request))} - {""}
-    table = read_table(Path(given), name, wanted, source.problems, request.rows or "")
-    return replace(table, path=Path(given))
+    if fold(request.by or "") == "group" and "group" not in request.columns:
+        yield Use("", "group")  # or each verdict would rest on one group
 
 
 def _use(name: str) -> Use | None:

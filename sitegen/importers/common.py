@@ -1,13 +1,16 @@
 """Comparing, sorting and listing the text in another tool's files."""
 
+import difflib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from hashlib import sha256
 from typing import TypeVar
 
 from sitegen.errors import quote
+from sitegen.redaction import public_name
 from sitegen.study.options import fold_option
-from sitegen.tables.cells import NO, YES, is_unknown
+from sitegen.tables.cells import NO, YES, caseless, is_unknown
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -47,6 +50,24 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def choices(name: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean {listed(close)}?" if close else f"Use one of {listed(known, 40)}."
+
+
+def marked(name: str) -> str:
+    """A public name that keeps a trace of what was cut from it, so that no other name shares it."""
+    public = public_name(name)
+    trace = "".join(chr(ord("a") + byte % 26) for byte in sha256(name.encode()).digest()[:6])
+    return public if public == name else f"{trace}/{public}"
+
+
+def public_names(names: Iterable[str]) -> dict[str, str]:
+    """Each one's public name, marked only where two would be alike."""
+    alike = grouped(dict.fromkeys(names), lambda name: caseless(public_name(name))).values()
+    return {n: marked(n) if len(twins) > 1 else public_name(n) for twins in alike for n in twins}
 
 
 def listed(values: Iterable[str], most: int = 8) -> str:

@@ -9,18 +9,22 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from sitegen.errors import Problem, SitegenError, plural, quote
-from sitegen.importers.columns import SECONDS, VERDICTS, Layout, Plan, Use
+from sitegen.importers.columns import SECONDS, VERDICTS, Layout, Use
 from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
+from sitegen.importers.doubts import refusal
+from sitegen.importers.plan import Plan
 from sitegen.importers.request import Stop, flag
 from sitegen.importers.source import DRAWN, LEFT_OUT, as_evidence
-from sitegen.importers.suggest import disagreement, refusal
+from sitegen.study.evidence import criterion_of
 from sitegen.study.labels import ANONYMOUS
 from sitegen.study.labels_file import labeller
 from sitegen.study.model import digest
 from sitegen.study.options import fold_option
-from sitegen.study.rows import is_chat, mapping, read_id
-from sitegen.tables.cells import BadValue, as_text, caseless, number, text_of
+from sitegen.study.rows import is_chat, mapping, object_in, read_id
+from sitegen.study.size_limits import MAX_ID_LENGTH
+from sitegen.tables.cells import BadValue, as_text, caseless, is_unknown, number, text_of
 from sitegen.tables.dotted import opened
+from sitegen.tables.layouts import Childless
 from sitegen.tables.read import Row, Table
 
 _IN_SECONDS = re.compile(r"[\W_](s|secs?|seconds)\)?$", re.I)
@@ -67,18 +71,23 @@ class Entries:
         self._label, self._ids = cache(self._read_label), _respelt_ids(plan)
         self.varying_tags: set[str] = set()
         self._missing: Counter[str] = Counter()
-        problems: list[Problem] = []
+        problems, selected = list[Problem](), list[set[str]]()
         for layout in plan.layouts:
-            places: Counter[str] = Counter()  # each evaluator's rows are numbered apart
+            places = Counter[tuple[str, str, str]]()  # each evaluator's rows are numbered apart
+            held = set()
             for line, row in layout.rows:
                 try:
-                    places[named := layout.joined(row, layout.columns["evaluator"], as_text)] += 1
-                    id_ = self._read_case(layout, places[named], line, row)
-                    self._read_answers(layout, line, row, id_, named)
+                    named = layout.joined(row, layout.columns["evaluator"], as_text)
+                    places[asked := (named, *self._occasion(layout, row))] += 1
+                    whose = self._read_case(layout, places[asked], line, row, *asked[1:])
+                    self._read_answers(layout, line, row, whose, named)
+                    held.add(whose["case"])
                 except BadValue as bad:
                     problems.append(Problem(layout.name, line, bad.message, bad.remedy))
+            selected += [held] * (layout in plan.narrowing)
         if problems:
             raise refusal(problems)
+        self._keep(set(self.cases).intersection(*selected))
         self._drop_footers()
         self.source.notes += self._notes()
 
@@ -89,26 +98,54 @@ class Entries:
     def labels_of(self, id_: str) -> list[str]:
         return list(self.cases[id_].values["label"].values())
 
-    def _read_case(self, layout: Layout, place: int, line: int, row: Row) -> str:
+    def _occasion(self, layout: Layout, row: Row) -> tuple[str, str]:
+        """The row's run and variant."""
+        if layout.role:
+            return "", ""
+        run = self.request.run or layout.joined(row, layout.columns["run"])
+        variant = layout.joined(row, layout.columns["variant"])
+        variant = self.request.variant or (
+            variant and self._maps.get(fold_option(variant), variant)
+        )
+        return run, " ".join(variant.split()) if variant and not is_unknown(variant) else ""
+
+    def _read_case(
+        self, layout: Layout, place: int, line: int, row: Row, run: str, variant: str
+    ) -> Row:
+        """Notes what the row says of its case, and gives what all of the row's answers share."""
         evidence, id_ = _evidence(layout, row, self.plan.split), str(place)
         if self.plan.key == "case":
             first, *more = columns = layout.columns["case"]
             saved = layout.joined(row, columns, as_text) if more else layout.get(row, first)
+            if isinstance(saved, str) and len(saved) > MAX_ID_LENGTH:
+                saved = digest(" ".join(saved.split()))[:12]
             id_ = self._ids.get(id_ := read_id(saved, "case", layout.table), id_)
         elif self.plan.key and (shown := as_evidence(evidence)):
             id_ = digest(text_of(shown).strip())[:12]
         case = self.cases.setdefault(id_, Entry(layout, line, row, defaultdict(dict, id=id_)))
         facts = [("evidence", *part) for part in evidence.items()]
-        for what, name, value in chain(self._facts(layout, row), facts):
+        facts = [*self._facts(layout, row), *facts]
+        if variant:  # its evidence is altered, and an exchange may have turned its label too
+            facts = [fact for fact in facts if fact[0] == "label" and not self.request.exchange]
+        for what, name, value in facts:
             known = case.values[what].setdefault(name, value) if value not in (None, "") else value
             if known == value or _FACTS[what](str(known)) == _FACTS[what](str(value)):
                 continue
+            if (
+                what == "evidence"
+                and run
+                and same_but_criterion(_part(name, known), _part(name, value))
+            ):
+                continue
+            if what in ("tag", "note") and case.layout.role and not layout.role:
+                continue  # --cases has the say
             if what != "tag":
-                here, there = f"{layout.name}:{line}", f"{case.layout.name}:{case.line}"
-                fault = f"{here}: case {quote(id_)} has another {what} than at {there}"
-                raise disagreement(fault, self.plan, layout)
+                raise _disagreement(what, Entry(layout, line, row, {}), case)
             self.varying_tags.add(name)
-        return id_
+        whose = {"case": id_, "run": run, "variant": variant or None}
+        for part in evidence.items() if run else ():
+            whose["criterion"] = whose.get("criterion") or criterion_of(_part(*part))
+        return whose
 
     def _facts(self, layout: Layout, row: Row) -> Iterator[tuple[str, str, str]]:
         """The row's labels, note and tags: each one's kind, name and text."""
@@ -133,22 +170,23 @@ class Entries:
         if names_a_class(label) or fold_option(label) in map(fold_option, declared):
             return label
         if (text := label.strip()).casefold() in _MAYBE_A_CLASS:
-            raise Stop(
+            raise SitegenError(
                 f"Is the label {quote(text)} a class? If so, add {flag('option', text)}. "
-                f"If it means that the case has no label, add {flag('map', f'{text}=')} instead.",
-                options=[*request.options, text],
+                f"If it means that the case has no label, add {flag('map', f'{text}=')} instead."
             )
         return ""
 
-    def _read_answers(self, layout: Layout, line: int, row: Row, id_: str, named: str) -> None:
+    def _read_answers(self, layout: Layout, line: int, row: Row, whose: Row, named: str) -> None:
         for owner, uses in layout.answers.items():
             answer = self._answer(layout, uses, row)
             if (error := str(row.get("error"))).startswith(LEFT_OUT):
                 self._missing[error.removeprefix(LEFT_OUT).strip()] += 1
+            elif isinstance(row, Childless) and not _says_anything(answer):
+                self._missing["The row's list is empty."] += 1
             elif len(layout.answers) > 1 and not _says_anything(answer):
                 self._missing[f"{quote(owner)} is blank."] += 1
             else:
-                answer |= {"case": id_, "evaluator": " / ".join(filter(None, [named, owner]))}
+                answer |= whose | {"evaluator": " / ".join(filter(None, [named, owner]))}
                 answer["labeller"] = _labeller(layout, row)
                 for column in layout.columns["pass"]:
                     answer["pass"] = layout.get(row, column)
@@ -158,7 +196,9 @@ class Entries:
         answer: Row = {}
         for column, name, part, _ in uses:
             value = layout.get(row, column)
-            if name == "probabilities":
+            if name == "probabilities" and not part and _is_numbers(listed_ := opened(value)):
+                answer["listed"] = listed_
+            elif name == "probabilities":
                 given = {part: value} if part else mapping(value, name)
                 read = ((k, number(v, name, layout.table.mark)) for k, v in given.items())
                 known = {self._respelt(row, k): v for k, v in read if v is not None}
@@ -187,6 +227,10 @@ class Entries:
         text = self.source.spell(row, text)
         return self._maps.get(fold_option(unwrapped(text)), text) if self._maps else text
 
+    def _keep(self, ids: set[str]) -> None:
+        self.cases = {id_: case for id_, case in self.cases.items() if id_ in ids}
+        self.answers = [entry for entry in self.answers if entry.values["case"] in ids]
+
     def _drop_footers(self) -> None:
         """A total or a footnote has no label or evidence, and at most a figure for an answer."""
         real = {i for i, c in self.cases.items() if c.values["label"] or c.values["evidence"]}
@@ -196,22 +240,29 @@ class Entries:
         real |= {answer["case"] for answer in said} - totals
         if not self.source.exact and (footers := [i for i in self.cases if i not in real]):
             self.source.notes.append(f"Left out rows with no label or answer: {listed(footers)}.")
-            self.cases = {id_: case for id_, case in self.cases.items() if id_ in real}
-            self.answers = [entry for entry in self.answers if entry.values["case"] in real]
+            self._keep(real)
         if not self.answers:
             raise SitegenError("These files hold no answers. Check the export.")
 
     def _notes(self) -> Iterator[str]:
-        if self.request.cases is not None:
-            strays = {i: 0 for i, c in self.cases.items() if c.layout is not self.plan.layouts[0]}
-            if all(entry.values["case"] in strays for entry in self.answers):
-                theirs = listed((id_ for id_ in self.cases if id_ not in strays), 3)
+        plan, answered = self.plan, {entry.values["case"] for entry in self.answers}
+        if plan.cases:
+            where = "--cases" if self.request.cases else "the rows of labels"
+            strays = [id_ for id_, case in self.cases.items() if not case.layout.role]
+            if answered <= set(strays):
+                theirs = listed((id_ for id_ in self.cases if id_ not in answered), 3)
                 raise Stop(
-                    f"No answer is to a case in --cases: they have {listed(strays, 3)}, and it "
-                    f"has {theirs}. Write the ids alike, or name each with --column case=NAME."
+                    f"No answer is to a case in {where}: they have {listed(strays, 3)}, against "
+                    f"{theirs}. Write the ids alike, or name each with --column case=NAME."
                 )
-            if strays:
-                yield f"Not in --cases: {plural(len(strays), 'case')}, such as {listed(strays, 3)}."
+            if strays and self.request.cases:
+                yield f"Not in {where}: {plural(len(strays), 'case')}, such as {listed(strays, 3)}."
+        unnamed = plan.key != "case" and "case" not in self.request.columns
+        if unnamed and plan.old and answered.isdisjoint(case.id for case in plan.old.cases):
+            raise Stop(
+                "No row is of a case in the study. Name the id with --column case=NAME, or else "
+                "the same evidence as before. If the cases are new, add --column case=."
+            )
         if id_ := min(self._ids, default=None):
             yield f"Read ids such as {quote(id_)} as {quote(self._ids[id_])}."
         if self.varying_tags:
@@ -224,8 +275,38 @@ class Entries:
 
 
 def _says_anything(answer: Row) -> bool:
-    said = (*VERDICTS, "error", "raw", "probabilities")
+    said = (*VERDICTS, "error", "raw", "probabilities", "listed")
     return any(answer.get(name) not in (None, "", {}) for name in said)
+
+
+def _part(name: str, value: Any) -> Any:
+    """One column of evidence, as evidence."""
+    return object_in(value) if name == "evidence" else {name: value}
+
+
+def same_but_criterion(first: Any, second: Any) -> bool:
+    """A run may reword a case's criterion, and nothing else in its evidence."""
+    blank = {"criterion": ""}
+    return all(map(criterion_of, (first, second))) and bool(first | blank == second | blank)
+
+
+def _is_numbers(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(type(x) in (int, float) for x in value)
+
+
+def _disagreement(what: str, here: Entry, case: Entry) -> Stop:
+    remedy = {
+        "label": "If the rows are several people's labels, say whose with --column labeller=NAME. "
+        "If they are of several questions, keep one with --where NAME=VALUE.",
+        "evidence": "If only --cases holds the evidence, add --ignore NAME."
+        * bool(case.layout.role),
+    }.get(what, f"If the column means something else, add --column {what}=.")
+    return Stop(
+        f"{here.layout.name}:{here.line}: case {quote(case.values['id'])} has "
+        f"{'other' if what == 'evidence' else 'another'} {what} than at "
+        f"{case.layout.name}:{case.line}.\nIf these are different cases, name each column of the "
+        f"id with --column case=NAME. {remedy}".strip()
+    )
 
 
 def _labeller(layout: Layout, row: Row) -> str:

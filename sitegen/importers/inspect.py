@@ -5,11 +5,11 @@ With --grader, a scorer is the evaluator instead, and each reply that it graded 
 
 from collections.abc import Callable, Iterator
 
-from sitegen.errors import Problem, StudyError, quote
-from sitegen.importers.common import listed, meaning, natural
+from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.importers.common import listed, marked, meaning, natural
 from sitegen.importers.inspect_log import Log, read_logs
 from sitegen.importers.inspect_sample import Sample
-from sitegen.importers.request import Request, Stop
+from sitegen.importers.request import Request
 from sitegen.importers.source import LEFT_OUT, Source, as_evidence, as_shown, chat, holds
 from sitegen.redaction import public_name
 from sitegen.study.size_limits import MAX_OPTIONS
@@ -27,6 +27,7 @@ def read(request: Request) -> Source:
     usual = sorted({name for sample in samples for name in sample.graders})
     source = Source.of_tool(_TOOL, request, [name for s in samples for name in s.scores], usual)
     source.title, source.notes = public_name(logs[0].task).rpartition("/")[2], notes
+    source.repeats = "anywhere"  # a log names its model and its graders
     rows_of = (_of_graders if request.graders else _of_models)(logs, samples, request, source)
     for log in logs:
         # An archive lists samples as they finished.
@@ -63,6 +64,8 @@ def _of_models(logs: list[Log], samples: list[Sample], request: Request, source:
             raise StudyError(Problem(log.name, None, message, remedy))
         if error and not (sample.left_out or error.startswith(LEFT_OUT)):
             source.notes.append("Inspect drops errors from its accuracy. Here they count as wrong.")
+        if why := _unscored(sample, scorer):
+            error = why
         score = None if request.extract else sample.scores.get(scorer)
         answer = score.text("answer") if score and score.get("answer") is not None else sample.reply
         prompt = _prompt(sample, first[sample.id], source.notes)
@@ -109,14 +112,14 @@ def _scorer(samples: list[Sample], request: Request, notes: list[str]) -> str:
     scores = [sample.scores for sample in samples if sample.scores]
     names = sorted({name for each in scores for name in each})
     if request.scorer not in (None, *names):
-        raise Stop(f"--scorer is {quote(request.scorer)}. These logs have {listed(names)}.")
+        raise SitegenError(f"--scorer is {quote(request.scorer)}. These logs have {listed(names)}.")
     answers = {n: tuple(n in each and each[n].text("answer") for each in scores) for n in names}
     recording = [name for name in names if any(answers[name])]
     told = request.scorer or request.extract or "answer" in request.columns
     if len(names) > 1 and recording and not told:
         if len({answers[name] for name in recording}) > 1:
-            message = f"The scorers {listed(recording)} record different answers. Name one."
-            raise Stop(message, scorer=min(recording, key=lambda name: len(set(answers[name]))))
+            message = f"The scorers {listed(recording)} record different answers."
+            raise SitegenError(f"{message} Name one with --scorer NAME.")
         notes.append(f"Took the answers that the scorer {quote(recording[0])} recorded.")
     return request.scorer or next(iter(recording or names), "")
 
@@ -190,12 +193,21 @@ def _of_graders(logs: list[Log], samples: list[Sample], request: Request, source
 
 def _judge(log: Log, scorer: str) -> str:
     models = {model for sample in log.samples for model in sample.phases[scorer].models}
-    return ", ".join(sorted({public_name(model) for model in models if model}))
+    return ", ".join(sorted({marked(model) for model in models if model}))
+
+
+def _unscored(sample: Sample, scorer: str) -> str:
+    """Why the sample gives no answer, if Inspect blames neither the model nor its grader."""
+    reason = sample.scores[scorer].text("reason") if scorer in sample.scores else ""
+    why = {"excluded": "The score was excluded.", "scoring_failed": "The scorer could not run."}
+    return f"{LEFT_OUT} {why[reason]}" if reason in why else ""
 
 
 def _verdict(sample: Sample, scorer: str) -> Row:
     if not (score := sample.scores.get(scorer)):
         return {"answer": "", "error": f"{LEFT_OUT} The scorer gave no score."}
+    if why := _unscored(sample, scorer):
+        return {"answer": "", "error": why}
     # Once a person has edited the score, its history starts with the scorer's own.
     own = next(iter(score.each("history")), score)
     why = own.text("explanation")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sitegen.errors import Problem, StudyError, quote
-from sitegen.importers.common import listed
+from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.importers.common import grouped, listed
 from sitegen.importers.inspect_sample import Sample
-from sitegen.importers.request import Request, Stop
+from sitegen.importers.request import Request
 from sitegen.importers.saved import Saved, read_json
 from sitegen.importers.source import files_in
 from sitegen.tables.cells import text_of
@@ -48,21 +48,40 @@ def read_logs(request: Request, notes: list[str]) -> list[Log]:
         remedy = "name a .eval or .json log, or a folder of them, made without --no-log-samples"
         raise StudyError(Problem(files[0][1], None, "this is no Inspect log with samples", remedy))
     found.sort(key=lambda log: (log.created, len(log.samples), log.name))
+    names = {name for _, name in files} - {log.name for log in found}
+    found = _without_shards(found, {name: path for path, name in files})
     tasks = sorted({log.task for log in found})
     if request.task not in tasks and (request.task or len(tasks) > 1):
-        raise Stop(f"A study holds one task, and these are {listed(tasks)}.", task=found[-1].task)
+        raise SitegenError(f"A study holds one task. Name one of {listed(tasks)} with --task NAME.")
     newest = {}
     for log in (log for log in found if request.task in (None, log.task)):
         # A log that was scored again is a copy, unless its scorers are what is judged.
         scorers = log.scorers if request.graders else ""
         newest[log.model, log.spec.text("task_id") or log.name, scorers] = log
     logs = list(newest.values())
-    if skipped := sorted({name for _, name in files} - {log.name for log in logs}):
+    if skipped := sorted(names | {log.name for log in found if log not in logs}):
         notes.append(f"Skipped {listed(skipped)}: no samples, another task, or retried later.")
     if len({text_of([x.spec.get("task_version"), x.spec.fields("task_args")]) for x in logs}) > 1:
         notes.append("These logs differ in the task's version or arguments. Compare with care.")
     notes += [f"{quote(log.name)} did not finish." for log in logs if log.status != "success"]
     return logs
+
+
+def _without_shards(logs: list[Log], paths: dict[str, Path]) -> list[Log]:
+    """The logs under `NAME.shards` are parts of the run `NAME.eval`, merged yet or not."""
+
+    def run_of(log: Log) -> Path:
+        path = paths[log.name]
+        return next((p.with_suffix(".eval") for p in path.parents if p.suffix == ".shards"), path)
+
+    runs = []
+    for path, parts in grouped(logs, run_of).items():
+        parts.sort(key=lambda log: paths[log.name] == path)  # the merged log has the last word
+        samples = {(each.id, each.epoch): each for log in parts for each in log.samples}
+        if len(parts) > 1:
+            parts[-1].samples = list(samples.values())
+        runs.append(parts[-1])
+    return runs
 
 
 def _read_log(path: Path, name: str, judged: Sequence[str]) -> Log | None:

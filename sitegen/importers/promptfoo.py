@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import Problem, StudyError, plural
-from sitegen.importers.common import grouped
+from sitegen.importers.common import grouped, public_names
 from sitegen.importers.request import Request
 from sitegen.importers.saved import Saved, read_json
 from sitegen.importers.source import LEFT_OUT, Source, as_evidence, as_shown, chat, files_in, totals
@@ -23,7 +23,7 @@ from sitegen.tables.read import Row, read_table, table_suffix
 
 _TOOL = "[promptfoo](https://www.promptfoo.dev)"
 _SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-# How promptfoo reports a grader's reply that it could not read.
+# How versions that set no `graderError` report a grader's reply that they could not read.
 _UNREADABLE = re.compile(
     r"Could not extract JSON|\S+ produced malformed response|Error parsing output|LLM-proposed"
     r"|LLM does not propose|Factuality checker output|Invalid (category value|select-best verdict)"
@@ -32,6 +32,12 @@ _LABELLING = (("equals",), ("contains", "icontains", "starts-with"))
 _LABEL_VARIABLES = ("expected", "expected_output", "expected_label", "label", "ground_truth")
 _MODEL_GRADED = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|context-|moderation")
 _API_ERROR = re.compile(r"API (call )?error|Could not perform remote grading")
+# A `graderError` is the grader's own fault unless its message shows that no reply came.
+_OUTAGE = re.compile(
+    r"API (call )?error|API key|\b[45]\d\d\b|rate.?limit|quota|time.?out|timed out|unavailable"
+    r"|overloaded|network|fetch failed|connect|socket|\bE(CONN|NOTFOUND)|abort|cancel|unauthori",
+    re.I,
+)
 _CANCELLED = re.compile(r"AbortError|(was|Evaluation) (aborted|cancell?ed)")
 
 
@@ -42,7 +48,7 @@ class Result(Saved):
         super().__init__(data, "a promptfoo result", name, line)
         self.require("provider", "testCase", "testIdx")
         self.template, self.sent = self.text("prompt.label"), self.text("prompt.raw")
-        provider = public_name(self.text("provider.label") or self.text("provider.id"))
+        provider = self.text("provider.label") or self.text("provider.id")
         # Its place in promptfoo's table, its provider and its prompt.
         self.column = self.get("promptIdx", int, 0), provider or "provider", self.template
         own = _users_own(self.fields("testCase.vars") or self.fields("vars"))
@@ -52,8 +58,7 @@ class Result(Saved):
         graded = _with_members(self.each("gradingResult.componentResults"), "componentResults")
         self.verdicts = [(each.part("assertion"), each) for each in graded if each.get("assertion")]
         # Some versions do not say which assertion an unreadable reply was for.
-        unread = (each for each in graded if _UNREADABLE.match(each.text("reason")))
-        loose = (each for each in unread if not each.get("assertion"))
+        loose = (each for each in graded if _is_unreadable(each) and not each.get("assertion"))
         judged = [each.data for each, _ in self.verdicts]
         unjudged = (a for a in self.assertions if not (a.data in judged or a.get("assert")))
         asking = (each for each in unjudged if _MODEL_GRADED.search(each.text("type")))
@@ -61,6 +66,21 @@ class Result(Saved):
         # testIdx changes with every repeat, so a test is known only by what it holds.
         held = self.get("testCase.description"), own, [a.get("value") for a in self.assertions]
         self.test = json.dumps(held, sort_keys=True)
+
+    def asked(self, names: Sequence[str]) -> list[Saved]:
+        """The assertions that --grader names, whether they ran or not."""
+        found = [*self.assertions, *(assertion for assertion, _ in self.verdicts)]
+        return [each for each in found if not _names(each).isdisjoint(names)]
+
+    def judge_of(self, assertion: Saved) -> str:
+        """The assertion's own provider, else the test's, where promptfoo saves its --grader."""
+        usual = _MODEL_GRADED.search(assertion.text("type")) and self.get(
+            "testCase.options.provider"
+        )
+        judge = assertion.get("provider") or usual
+        judge = reach(judge, ("text",)) or judge
+        judge = reach(judge, ("label",)) or reach(judge, ("id",)) or judge
+        return judge if isinstance(judge, str) else ""
 
     def filled(self, template: str) -> str:
         return _SLOT.sub(lambda slot: text_of(self.variables.get(slot[1])), template)
@@ -91,11 +111,13 @@ def read(request: Request) -> Source:
     names = sorted({n for result in results for each, _ in result.verdicts for n in _names(each)})
     source = Source.of_tool(_TOOL, request, names, list(filter(_MODEL_GRADED.search, names)))
     cases, providers = _cases(results, source.notes), _providers(results)
+    judges = public_names(r.judge_of(each) for r in results for each in r.asked(request.graders))
+    source.repeats = "in a file"
 
     def rows(result: Result) -> list[Row]:
         row = cases[result.test] | _columns(result)
         if request.graders:
-            return [row | each for each in _grader_rows(result, request.graders)]
+            return [row | each for each in _grader_rows(result, request.graders, judges)]
         return [row | {"evaluator": providers[result.column], **_answer(result)}]
 
     for name, document, own in runs:
@@ -104,6 +126,8 @@ def read(request: Request) -> Source:
         found = [(each.line or 1, row) for each in own for row in rows(each)]
         source.add(name, found, reach(document, ("results", "timestamp")))
     if request.graders:
+        if any(row.get("probability") is not None for t in source.tables for _, row in t.rows):
+            source.defaults = {"options": ["pass", "fail"]}
         return source
     source.defaults = {"instructions": _instructions(results)}
     if cached := sum(bool(result.get("response.cached", bool)) for result in results):
@@ -177,7 +201,8 @@ def _providers(results: list[Result]) -> dict[tuple[int, str, str], str]:
     """A name for each column of results."""
     columns = sorted({result.column for result in results})
     prompts, ids = list(dict.fromkeys(prompt for _, _, prompt in columns)), {}
-    for provider, twins in grouped(columns, lambda column: column[1]).items():
+    names = public_names(provider for _, provider, _ in columns)
+    for provider, twins in grouped(columns, lambda column: names[column[1]]).items():
         by_prompt = len({prompt for _, _, prompt in twins}) == len(twins)
         for number, column in enumerate(twins, 1):
             which = f"prompt {prompts.index(column[2]) + 1}" if by_prompt else number
@@ -240,22 +265,23 @@ def _tokens(usage: Saved) -> Row:
     return row if sent or made else {}  # promptfoo writes 0 for what a provider did not report
 
 
-def _grader_rows(result: Result, names: Sequence[str]) -> Iterator[Row]:
+def _grader_rows(result: Result, names: Sequence[str], judges: dict[str, str]) -> Iterator[Row]:
     """A row for each grader. A person rates the whole output, so it passes if all its checks do."""
     graders: defaultdict[str, list[Saved]] = defaultdict(list)
     output, criteria, evidence = result.get("response.output"), [], dict[str, Any]()
     for assertion, verdict in result.verdicts:
-        judge = reach(assertion.data, ("provider", "id")) or assertion.get("provider")
-        suffix = f" ({public_name(judge)})" if isinstance(judge, str) else ""
         for name in sorted(_names(assertion) & set(names)):
-            graders[name + suffix].append(verdict)
+            judge = judges[result.judge_of(assertion)]
+            graders[f"{name} ({judge})" if judge else name].append(verdict)
             criteria.append(_without_path(result.value_of(assertion)))
             evidence |= _shown_to(assertion, verdict, result)
     evidence["criterion"] = "\n\n".join(dict.fromkeys(criteria))
     human = [verdict for assertion, verdict in result.verdicts if assertion.text("type") == "human"]
     case = {"expected": _pass_or_fail(human), "evidence": as_evidence(evidence)}
     if not graders and output is not None:
-        graders.update((n, []) for each in result.assertions for n in _names(each) & set(names))
+        for each in result.asked(names):
+            judge = judges[result.judge_of(each)]
+            graders |= {f"{n} ({judge})" if judge else n: [] for n in _names(each) & set(names)}
     return (case | {"evaluator": name} | _verdict(each) for name, each in graders.items())
 
 
@@ -272,12 +298,25 @@ def _shown_to(assertion: Saved, verdict: Saved, result: Result) -> Row:
 def _verdict(verdicts: list[Saved]) -> Row:
     reasons = [reason for each in verdicts if (reason := each.text("reason"))]
     used = totals([_tokens(each.part("tokensUsed")) for each in verdicts])
-    if any(map(_UNREADABLE.match, reasons)):
+    if any(map(_is_unreadable, verdicts)):
         return {"answer": "", "raw": "\n\n".join(reasons), **used}
     crashed = any(each.get("metadata.graderError") for each in verdicts)
     if not verdicts or crashed or any(map(_API_ERROR.match, reasons)):
         return {"answer": "", "error": f"{LEFT_OUT} The grader crashed, or never ran."}
-    return {"answer": _pass_or_fail(verdicts), "rationale": "\n\n".join(reasons), **used}
+    row = {"answer": _pass_or_fail(verdicts), "rationale": "\n\n".join(reasons), **used}
+    if len(verdicts) == 1 and (only := verdicts[0]).get("metadata.typesafe"):
+        chance = only.get("metadata.typesafe.answer.noul", float)
+        negated = chance is not None and only.text("assertion.type").startswith("not-")
+        row["probability"] = round(1 - chance, 12) if negated else chance
+        row["model"] = only.text("metadata.typesafe.model")
+    return row
+
+
+def _is_unreadable(verdict: Saved) -> bool:
+    """Did the grader reply, in words that promptfoo could not read?"""
+    reason = verdict.text("reason")
+    failed = verdict.get("metadata.graderError") and not _OUTAGE.search(reason)
+    return bool(failed or _UNREADABLE.match(reason))
 
 
 def _pass_or_fail(verdicts: list[Saved]) -> str:

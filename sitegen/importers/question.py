@@ -11,9 +11,9 @@ from typing import Any
 
 from sitegen.errors import SitegenError, quote
 from sitegen.importers.common import find_option, listed, meaning, names_a_class, natural, unwrapped
+from sitegen.importers.doubts import unreadable
 from sitegen.importers.entries import Entries
-from sitegen.importers.request import Request, Stop
-from sitegen.importers.suggest import unreadable
+from sitegen.importers.request import Request, flag
 from sitegen.study.options import fold_option, is_no_then_yes
 from sitegen.study.settings import Question
 from sitegen.study.size_limits import MAX_OPTIONS
@@ -53,7 +53,8 @@ def require_same_question(entries: Entries, question: Question) -> None:
     """With --add the study's question stands, so the flags and the numbers must agree with it."""
     request, names = entries.request, question.names
     same = request.type in (None, question.type)
-    same &= request.instructions in (None, question.instructions)
+    dated = all(entry.values["run"] and not entry.values["variant"] for entry in entries.answers)
+    same &= dated or request.instructions in (None, question.instructions)
     for role, given in request.roles.items():
         outcomes = {question.outcome_of.get(find_option(text, names) or "") for text in given}
         same &= outcomes <= {getattr(question, role)} - {None}
@@ -67,7 +68,8 @@ def require_same_question(entries: Entries, question: Question) -> None:
     if not same:
         raise SitegenError(
             "--add keeps the study's question, and these flags or scores would change it. Leave "
-            "the flags out, or edit study.toml and run `sitegen freeze` first."
+            "the flags out, or edit study.toml and run `sitegen freeze` first. For reworded "
+            "instructions, add --run today."
         )
 
 
@@ -144,7 +146,7 @@ def _is_free_form(texts: list[str]) -> bool:
 
 def _levels(names: list[str], answers: list[str]) -> list[str]:
     if not _whole_numbers(names):
-        raise Stop(f"Give each of the levels {listed(names)} with --option, lowest first.")
+        raise SitegenError(f"Give each of the levels {listed(names)} with --option, lowest first.")
     given, low, high = set(map(fold_option, answers)), min(map(int, names)), max(map(int, names))
     # The scale may reach beyond the labels, but a stray 99 is no level.
     while str(low - 1) in given:
@@ -179,13 +181,12 @@ def _yes_then_no(entries: Entries, names: list[str]) -> list[str]:
     request, rows = entries.request, entries.having("probability")
     columns = entries.plan.columns("probability")
     what = listed(columns or ["probability"])
-    as_confidence = {"columns": {"probability": [], "confidence": columns[:1]}} if columns else {}
+    sure = flag("column", f"confidence={(columns or ['NAME'])[0]}")
+    sure = f"If it says how sure each answer is, read it with {sure} --column probability=."
     if len(names) != 2 or request.type not in (None, "noul"):
-        raise Stop(
+        raise SitegenError(
             f"{what} would be dropped: one probability needs a noul, which has two options, and "
-            f"here they are {listed(names)}. If it says how sure each answer is, read it as "
-            "confidence. To leave it out, add only --column probability=.",
-            **as_confidence,
+            f"here they are {listed(names)}. {sure} To leave it out, add only the second."
         )
     fitting = names
     for id_ in () if entries.source.exact else {row["evaluator"] for row in rows}:
@@ -194,13 +195,12 @@ def _yes_then_no(entries: Entries, names: list[str]) -> list[str]:
     plain = {meaning(name): name for name in names if fold_option(name) not in VERDICTS}
     yes = names[0] if request.options else plain["yes"] if plain.keys() == {"yes", "no"} else None
     if yes not in fitting:
-        labels = [(x, r["probability"]) for r in rows for x in entries.labels_of(r["case"])]
-        likely = fitting if len(fitting) < 2 else _readings(labels, names)
-        doubt = f"As the probability of {quote(yes)}, {what} contradicts the answers. "
-        raise Stop(
-            f"{doubt if yes else ''}Which of {listed(names)} is {what} the probability of? Name it "
-            "with --option or, if it says how sure each answer is, read it as confidence.",
-            **({"options": likely} if len(likely) == 1 else {} if fitting else as_confidence),
+        doubt = f"As the probability of {quote(yes)}, {what} contradicts the answers. " * bool(yes)
+        flags = " or ".join(flag("option", name) for name in fitting)
+        remedy = f"The saved answers fit only {flags}." if len(fitting) == 1 else f"Add {flags}."
+        raise SitegenError(
+            f"{doubt}Which of {listed(names)} is {what} the probability of? "
+            f"{remedy if fitting else 'The saved answers fit neither.'}\n{sure}"
         )
     [no] = set(names) - {yes}
     if is_no_then_yes([yes, no]):
@@ -241,11 +241,10 @@ def _scores_from(entries: Entries, names: list[str]) -> int | None:
     fitting = [first for first in (0, 1) if first <= low and high <= first + len(names) - 1]
     numbered = all(name.lstrip("-").isdecimal() for name in names)
     if len(firsts := shown or named or ([] if numbered else fitting)) != 1:
-        raise Stop(
+        raise SitegenError(
             f"Scores run from {low:g} to {high:g}, for {listed(names, 10)}. Say whether "
             f"{quote(names[0])} scores 0 or 1, with --scores-from. If the scale has more levels, "
-            "give each with --option.",
-            scores_from=max(fitting, default=None),
+            "give each with --option."
         )
     entries.source.notes.append(f"Read scores as counting from {firsts[0]} for {quote(names[0])}.")
     return firsts[0]

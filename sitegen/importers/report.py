@@ -1,28 +1,45 @@
-"""Sentences about an import: what was read, and what the site will make public. No figures."""
+"""Sentences about an import: what was read, and what the site will make public."""
 
 from collections.abc import Iterator
 
 from sitegen.errors import plural, quote
 from sitegen.importers.common import listed
-from sitegen.study.model import Study
+from sitegen.study.model import Answer, Study
 
+_RECENT_RUNS = 3
 _SAID = {"rationale": "rationales", "raw": "raw outputs", "error": "errors", "model": "model names"}
 _SPENT = {"wall_ms": "times", "model_ms": "times", "input_tokens": "tokens", "cost_usd": "costs"}
 
 
 def contents(study: Study) -> Iterator[str]:
-    question = study.question
-    cases, answers = plural(len(study.cases), "case"), plural(len(study.answers), "answer")
+    """Plain counts, so that a misreading shows. The site's figures weigh cases, not answers."""
+    question, outcome = study.question, study.question.outcome_of
+    label = {case.id: outcome[case.expected] for case in study.cases if case.expected}
+
+    def counts(rows: list[Answer]) -> str:
+        line = f"{plural(len(rows), 'answer')} to {plural(len({a.case for a in rows}), 'case')}"
+        if errors := sum(answer.answer is None for answer in rows):
+            line += f", {errors:,} unanswered"
+        if right := [outcome.get(a.answer or "") == label[a.case] for a in rows if a.case in label]:
+            hits, total = sum(right), len(right)
+            line += f"; {hits:,} of {total:,} match the label ({hits / total:.1%})"
+        return line
+
+    cases, answers = plural(len(study.cases), "case"), plural(len(study.saved), "answer")
     yield f"The study has {cases} and {answers}."
     for id_, evaluator in study.evaluators.items():
-        rows = study.answers_of.get(id_, [])
-        line = f"{plural(len(rows), 'answer')} to {plural(len({a.case for a in rows}), 'case')}"
-        errors = sum(answer.answer is None for answer in rows)
-        yield f"  {evaluator.title}: {line}{f', {errors:,} unanswered' if errors else ''}"
+        runs = study.runs.get(id_, [])
+        yield from [f"  {evaluator.title}: no answers"] * (not runs)
+        for run in runs[-_RECENT_RUNS:]:
+            when = f", run {run.name}" if run.name else ""
+            yield f"  {evaluator.title}{when}: {counts(run.answers)}"
+            yield from (
+                f"    variant {name}: {counts(rows)}" for name, rows in run.variants.items()
+            )
     order = {"choice": "Options", "noul": "Yes, then no", "score": "Levels, lowest first"}
     yield f"{order[question.type]}: {listed(question.names, 12)}."
     if not any(case.evidence for case in study.cases):
-        yield "No case has evidence, so the site cannot show what was judged."
+        yield "No case has evidence. To show what was judged, import with --column evidence=NAME."
     if study.labellers:
         yield f"Labellers: {listed(study.labellers)}. Their majority is the label."
     if unlabelled := sum(case.expected is None for case in study.cases):

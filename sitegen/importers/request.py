@@ -1,10 +1,9 @@
 """What a user says about results, where the files do not say it, and how an import asks."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, Literal, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from sitegen.errors import SitegenError
 from sitegen.study.settings import Sampling
@@ -14,12 +13,18 @@ QuestionType = Literal["choice", "noul", "score"]
 
 @dataclass(frozen=True)
 class Request:
-    """A field for each flag. A repeatable flag's field is its plural, or a role."""
+    """A field for each flag. A repeatable flag's is a sequence or a mapping."""
 
     # Files and folders or, from Python, a data frame.
     sources: Sequence[Any] = ()
-    cases: Any = None
-    rows: str | None = None
+    cases: Sequence[Any] = ()
+    rows: Sequence[str] = ()
+    no_header: Sequence[str] = ()
+    # Each is COLUMN=VALUE or COLUMN!=VALUE.
+    where: Sequence[str] = ()
+    labels_where: Sequence[str] = ()
+    repeats: bool = False
+    ignore: Sequence[str] = ()
     task: str | None = None
     scorer: str | None = None
     graders: Sequence[str] = ()
@@ -29,6 +34,11 @@ class Request:
     extract: str | None = None
     maps: Mapping[str, str] = field(default_factory=dict)
     evaluator: str | None = None
+    run: str | None = None
+    variant: str | None = None
+    # FIRST=SECOND, the options that name the two replies which the variant exchanged.
+    exchange: str | None = None
+    as_shown: bool = False
     type: QuestionType | None = None
     # In order: for a score lowest first, for a noul yes then no.
     options: Sequence[str] = ()
@@ -48,27 +58,10 @@ class Request:
     def roles(self) -> dict[str, Sequence[str]]:
         return {"positive": self.positive, "negative": self.negative, "abstain": self.abstain}
 
-    def amended(self, change: Mapping[str, Any]) -> Self:
-        return replace(self, **{**change, "columns": {**self.columns, **change.get("columns", {})}})
-
-    def flags(self) -> Iterator[str]:
-        """As they would be typed in a shell, without the sources."""
-        columns = [f"{key}={name}" for key, names in self.columns.items() for name in names or [""]]
-        maps = [f"{old}={new}" for old, new in self.maps.items()]
-        for name, value in (vars(self) | {"sources": (), "columns": columns, "maps": maps}).items():
-            if isinstance(value, list | tuple):
-                yield from (flag(name.removesuffix("s"), each) for each in value)
-            elif isinstance(value, str | int | Path):
-                yield flag(name.replace("_", "-"), str(value))
-
 
 def flag(name: str, value: str) -> str:
     return f"--{name} {shlex.quote(value)}"
 
 
 class Stop(SitegenError):
-    """The files leave a meaning in doubt. `change` holds the Request fields that may settle it."""
-
-    def __init__(self, message: str, **change: Any) -> None:
-        super().__init__(message)
-        self.change = change
+    """The files leave a meaning in doubt. A table of their columns follows the message."""

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from sitegen.errors import Problem, StudyError
+from sitegen.errors import Problem, SitegenError, StudyError
 from sitegen.importers.common import grouped, listed
-from sitegen.importers.request import Request, Stop
+from sitegen.importers.request import Request
 from sitegen.study.model import Evidence
 from sitegen.tables.cells import text_of
 from sitegen.tables.read import Row, Table
@@ -46,6 +46,8 @@ class Source:
     extras: tuple[str, ...] = ()
     # The option that a label or answer stands for in its own row.
     spell: Callable[[Row, str], str] = lambda row, text: text
+    # Where the tool's own format says that a case's repeated rows are passes.
+    repeats: Literal["", "in a file", "anywhere"] = ""
     # The rows came from a study, so every value means exactly what it says.
     exact: bool = False
 
@@ -53,7 +55,7 @@ class Source:
     def of_tool(cls, tool: str, request: Request, checks: list[str], usual: list[str]) -> Self:
         """--grader may name any of the tool's `checks`. The `usual` ones ask a model."""
         if unknown := set(request.graders) - set(checks):
-            raise Stop(f"--grader is {listed(unknown)}. There are {listed(checks)}.", graders=usual)
+            raise SitegenError(f"--grader is {listed(unknown)}. There are {listed(checks)}.")
         whose = "The evaluators are its graders, and each reply that they graded is a case. "
         method = f"These results were recorded with {tool}. {whose if request.graders else ''}"
         graders = list(request.graders) or usual
@@ -61,7 +63,7 @@ class Source:
 
     def add(self, name: str, rows: list[tuple[int, Row]], timestamp: Any) -> None:
         """One file's rows, and when they were recorded."""
-        self.tables.append(Table(name, rows))
+        self.tables.append(Table(name, rows, path=Path(name)))
         with suppress(ValueError):
             day = date.fromisoformat(str(timestamp)[:10])
             for id_ in sorted({row["evaluator"] for _, row in rows}):

@@ -4,16 +4,15 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import tee
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from sitegen.errors import StudyError
-from sitegen.importers.assemble import assemble, with_advice
-from sitegen.importers.columns import open_table
+from sitegen.errors import SitegenError, StudyError
+from sitegen.importers.assemble import assemble
 from sitegen.importers.common import natural
+from sitegen.importers.plan import is_headless, open_table
 from sitegen.importers.request import QuestionType, Request
 from sitegen.importers.source import SCORING, Source, files_in
 from sitegen.study.lock import lock_of
@@ -24,6 +23,10 @@ from sitegen.tables.read import Table, table_suffix
 
 # Only a site's own answers.csv and answers.parquet have all of these.
 _DOWNLOAD = {"case", "evaluator", "pass", "error", "raw", "probability", "score", "input_sha256"}
+_REPEATABLE = (
+    *("options", "positive", "negative", "abstain"),
+    *("rows", "no_header", "where", "labels_where", "ignore"),
+)
 
 
 def from_table(
@@ -31,10 +34,19 @@ def from_table(
     *,
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
     cases: str | os.PathLike[str] | Any = None,
-    rows: str | None = None,
+    rows: str | Sequence[str] = (),
+    no_header: str | Sequence[str] = (),
+    where: str | Sequence[str] | Mapping[str, Any] = (),
+    labels_where: str | Sequence[str] | Mapping[str, Any] = (),
+    repeats: bool = False,
+    ignore: str | Sequence[str] = (),
     extract: str | None = None,
     map: Mapping[Any, Any] | None = None,
     evaluator: str | None = None,
+    run: str | None = None,
+    variant: str | None = None,
+    exchange: str | None = None,
+    as_shown: bool = False,
     type: QuestionType | None = None,
     options: Sequence[str] = (),
     scores_from: int | None = None,
@@ -57,16 +69,26 @@ def from_table(
     Raises SitegenError, which says what to change, if the table cannot make a study that builds.
     """
     flags = dict(locals())
-    paths = isinstance(source, list | tuple) and source and isinstance(source[0], str | os.PathLike)
-    flags["sources"] = flags.pop("source") if paths else [flags.pop("source")]
+    flags["sources"], flags["cases"] = _tables(flags.pop("source")), _tables(cases)
+    for key, given in (("where", where), ("labels_where", labels_where)):
+        if isinstance(given, Mapping):
+            flags[key] = [
+                f"{name}={each}" for name in given for each in _several(given[name]) or [""]
+            ]
     flags["maps"] = {as_text(old): as_text(new) for old, new in (flags.pop("map") or {}).items()}
     flags["columns"] = {key: _several(names) for key, names in (columns or {}).items()}
-    flags |= {key: _several(flags[key]) for key in ("options", "positive", "negative", "abstain")}
-    imported = with_advice(partial(assemble, read), Request(**flags))
+    flags |= {key: _several(flags[key]) for key in _REPEATABLE}
+    imported = assemble(read, Request(**flags))
     if imported.waivable:  # a study in memory has no study.toml in which to allow them
         raise StudyError(*imported.waivable)
     imported.study.lock = lock_of(imported.study)
     return imported.study
+
+
+def _tables(given: Any) -> Sequence[Any]:
+    """A list of rows is one table."""
+    several = isinstance(given, list | tuple) and given and not isinstance(given[0], Mapping)
+    return given if several else [] if given is None else [given]
 
 
 def _several(value: Any) -> list[str]:
@@ -80,13 +102,15 @@ def read(request: Request) -> Source:
     first = request.sources[0]
     files = {"results": first}
     if isinstance(first, str | os.PathLike):
-        files = {name: path for path, name in files_in(request.sources, table_suffix)}
+        found = files_in(request.sources, lambda p: table_suffix(p) or is_headless(p, request))
+        files = {name: path for path, name in found}
         path = next(iter(files.values()))
         lone = len(files) == 1 and not Path(first).is_dir()
         source.title = Path(path.name.removesuffix(".gz")).stem if lone else path.parent.name
-        if isinstance(request.cases, str | os.PathLike):  # which may lie in the same folder
-            taken = Path(request.cases).resolve()
-            files = {name: path for name, path in files.items() if path.resolve() != taken} or files
+        taken = {Path(x).resolve() for x in request.cases if isinstance(x, str | os.PathLike)}
+        files = {name: path for name, path in files.items() if path.resolve() not in taken} or files
+    elif len(request.sources) > 1:
+        raise SitegenError("Join the data frames into one, with a column for the evaluator.")
     source.tables = [open_table(path, name, request, source) for name, path in files.items()]
     if len(source.tables) == 1:
         _notice_download(source, source.tables[0])

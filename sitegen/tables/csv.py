@@ -6,12 +6,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Literal
 
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.tables.cells import decimal_mark, fold, unguard
 from sitegen.tables.limits import MAX_FILE_BYTES
 
+# A study's own files are strict: no field may have two columns. With none, columns are numbered.
+Header = Literal["strict", "loose", "none"]
 _HEADER_WITHIN = 30
 # Ids and labels such as 1.2 say nothing about how numbers are written.
 _NEVER_AMOUNTS = {
@@ -29,14 +31,31 @@ def _records(blocks: Iterable[str], **dialect: Any) -> Any:
 
 class Sheet:
     def __init__(
-        self, read: Callable[[], Iterable[str]], name: str, wanted: Collection[str]
+        self,
+        read: Callable[[], Iterable[str]],
+        name: str,
+        wanted: Collection[str],
+        header: Header = "strict",
     ) -> None:
         """`read` gives the text in blocks of whole lines. `wanted` are folded column names."""
         self._read, self._name, self._wanted = read, name, wanted
-        self.separator, self._position, self._cells = _find_header(next(iter(read()), ""), wanted)
+        start = next(iter(read()), "")
+        found = _no_header(start) if header == "none" else _find_header(start, wanted)
+        self.separator, self._position, self._cells = found
         spaced = len(self._cells) > 1 and all(cell.startswith(" ") for cell in self._cells[1:])
-        self._dialect = {"delimiter": self.separator, "skipinitialspace": spaced}
+        self._dialect = {
+            "delimiter": self.separator,
+            "skipinitialspace": spaced or self.separator == " ",
+        }
         self.header = [unguard(cell.strip(' "\t\u00a0')) for cell in self._cells]
+        if header == "none":
+            self._cells = []
+        elif header == "loose":
+            names = self.header
+            self.header = [
+                f"{name}#{names[:place].count(name)}" if name and names.count(name) > 1 else name
+                for place, name in enumerate(names, 1)
+            ]
 
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         """The first line and the cells of each record below the header."""
@@ -85,6 +104,17 @@ class Sheet:
                 message = f"two columns are called {quote(column)}"
                 raise StudyError(Problem(self._name, line, message, "rename or remove one"))
             seen.add(column)
+
+
+def _no_header(text: str) -> tuple[str, int, list[str]]:
+    """Spaces separate the cells of the first line only if nothing else does."""
+    line = text.lstrip().partition("\n")[0].strip()
+    widths = {s: len(next(_records([line], delimiter=s), [])) for s in "\t,;|"}
+    separator = max(widths, key=widths.__getitem__)
+    separator, width = (
+        (separator, widths[separator]) if widths[separator] > 1 else (" ", len(line.split()))
+    )
+    return separator, -1, [str(number + 1) for number in range(width)]
 
 
 def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:

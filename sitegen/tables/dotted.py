@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
@@ -13,7 +14,7 @@ from sitegen.tables.read import Row, Table
 
 Steps = tuple[str, ...]
 _SAMPLE = 400
-_DEEPEST = 5
+_DEEPEST = 8
 _WIDEST = 50
 
 
@@ -55,15 +56,28 @@ class Loaded:
         starts = range(0, len(rows), max(20, 20 * len(rows) // _SAMPLE))
         self.sample = [row for start in starts for _, row in rows[start : start + 20]]
         self._texts: dict[str, list[str]] = {}
+        # Columns that every row of a file has, without holding them.
+        self.of_file: dict[str, str] = {}
+        if path := table.path:
+            stem = Path(path.name.removesuffix(".gz")).stem
+            self.of_file = {"@file": stem, "@folder": path.absolute().parent.name}
 
     @cached_property
     def paths(self) -> dict[str, Steps]:
         """Every column, then whatever the sampled rows nest in it."""
         top = {name: (name,) for name in self.top}
-        nesting = set(filterfalse(self._is_text, self.top))
-        cells = ((row[name], (name,)) for row in self.sample for name in row if name in nesting)
+        cells = (
+            (cell, (name,))
+            for row in self.sample
+            for name, cell in row.items()
+            if name and not (isinstance(cell, str) and name in self._plain)
+        )
         nested = (steps for cell in cells for steps in _paths(*cell))
         return top | {".".join(steps): steps for steps in dict.fromkeys(nested)} | top
+
+    @cached_property
+    def _plain(self) -> set[str]:
+        return set(filter(self._is_text, self.top))
 
     def _is_text(self, name: str) -> bool:
         """Is it mostly plain text? Then JSON in a few cells is only quoted there."""
@@ -73,7 +87,13 @@ class Loaded:
     @cached_property
     def leaves(self) -> list[str]:
         holders = {steps[:-1] for steps in self.paths.values()}
-        return [name for name, steps in self.paths.items() if steps not in holders]
+        found = [n for n, steps in self.paths.items() if steps not in holders or n in self._plain]
+        place = {name: number for number, name in enumerate(self.top)}
+        return sorted(found, key=lambda name: place[self.paths[name][0]])
+
+    @cached_property
+    def lists(self) -> set[Steps]:
+        return {steps[:-1] for steps in self.paths.values() if steps[1:] and steps[-1] == "0"}
 
     def leaves_in(self, name: str) -> list[str]:
         return [n for n in self.leaves if n.startswith(f"{name}.") and n not in self.top]
@@ -82,7 +102,7 @@ class Loaded:
         return (name,) if name in self.top else self.paths.get(name) or tuple(name.split("."))
 
     def get(self, row: Row, name: str) -> Any:
-        return row[name] if name in row else reach(row, self.steps(name))
+        return row[name] if name in row else self.of_file.get(name) or reach(row, self.steps(name))
 
     def texts(self, name: str) -> list[str]:
         """The column in the sampled rows."""
@@ -92,7 +112,7 @@ class Loaded:
 
     def find(self, name: str) -> dict[str, str]:
         """The columns that a flag means, each with what its `*` stood for, if it has one."""
-        if name in self.top or not name:
+        if name in self.top or name in self.of_file or not name:
             return {name: ""} if name else {}
         if "*" in name:
             pattern = re.compile(re.escape(name).replace(r"\*", "(.+)"), re.S)

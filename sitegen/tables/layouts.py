@@ -16,9 +16,12 @@ class WhichRows(StudyError):
     def __init__(self, name: str, fault: str, places: list[str]) -> None:
         known = ", ".join(map(quote, places[:8]))
         remedy = f"import with --rows and one of {known}" if places else "save an object a row"
+        remedy += ", or --rows . if the whole file is one row" * name.lower().endswith(".json")
         super().__init__(Problem(name, None, fault, remedy))
-        # The flag that an import may try next.
-        self.change = {"rows": places[0]} if places else {}
+
+
+class Childless(Row):
+    """A row with nothing nested in it. It is still a case."""
 
 
 def document_rows(document: Any, path: str, wanted: Collection[str], name: str) -> list[Any]:
@@ -26,6 +29,8 @@ def document_rows(document: Any, path: str, wanted: Collection[str], name: str) 
 
     The document's other fields are under `parent`, since a run's `id` or `score` is no row's.
     """
+    if path == ".":
+        return document if isinstance(document, list) else [document]
     if isinstance(document, list) and not any(isinstance(item, dict | list) for item in document):
         return _rows_in(document, wanted)
     if isinstance(document, list):
@@ -52,16 +57,17 @@ def document_rows(document: Any, path: str, wanted: Collection[str], name: str) 
 
 def nested_rows(rows: Iterable[tuple[int, Any]], path: str, name: str) -> Iterator[tuple[int, Any]]:
     """A row for each item at the dotted path in each row, with that row's other fields."""
+    steps, waiting, found = path.split("."), [], path in ("", ".") or path[0] == "*"
     for line, row in rows:
-        if not path or not isinstance(row, dict):
+        if path in ("", ".") or not isinstance(row, dict):
             yield line, row
-        elif path[0] != "*" and path.split(".")[0] not in row:
-            raise WhichRows(name, f"row {line} has no {quote(path)}", _places(row))
-        else:
-            steps = path.split(".")
-            # A row with nothing nested in it is still a case.
-            inner = list(_descend(row, steps, ())) or [row]
-            yield from ((line, each) for each in inner)
+            continue
+        waiting += [(line, each) for each in list(_descend(row, steps, ())) or [Childless(row)]]
+        if found := found or steps[0] in row:
+            yield from waiting
+            waiting.clear()
+    if waiting:
+        raise WhichRows(name, f"no row has {quote(path)}", _places(waiting[0][1]))
 
 
 def _descend(value: Any, steps: list[str], wanted: Collection[str]) -> Iterator[Row]:

@@ -19,7 +19,7 @@ from pydantic_core import from_json
 from sitegen.errors import Problem, StudyError, quote
 from sitegen.tables import limits
 from sitegen.tables.arrow import parquet_rows
-from sitegen.tables.csv import Sheet
+from sitegen.tables.csv import Header, Sheet
 from sitegen.tables.layouts import Row as Row
 from sitegen.tables.layouts import document_rows, nested_rows
 from sitegen.tables.workbook import workbook_text
@@ -53,7 +53,7 @@ class Table:
     mark: Callable[[str], str | None] = _point
     # Where its owner would add an option.
     options_declared: str = "in study.toml"
-    # The file, where an import may have to name it in a command.
+    # Its file, if it has one.
     path: Path | None = None
 
 
@@ -64,14 +64,20 @@ def table_suffix(path: Path) -> str | None:
 
 
 def read_table(
-    path: Path, name: str, wanted: Collection[str], problems: list[Problem], within: str = ""
+    path: Path,
+    name: str,
+    wanted: Collection[str],
+    problems: list[Problem],
+    within: str = "",
+    header: Header = "strict",
 ) -> Table:
     """`wanted` are folded column names, by which a header is told from a title above it.
 
     `within` is the dotted path of the rows in JSON or Parquet, or a workbook's sheet.
     """
-    if not (suffix := table_suffix(path)):
+    if not (suffix := table_suffix(path) or ".csv" * (header == "none")):
         remedy = "save it as CSV, TSV, JSON, JSONL, Parquet or .xlsx, with that suffix"
+        remedy += f", or add --no-header {path.name} if it is bare columns" * (header == "loose")
         raise StudyError(Problem(name, None, "this is not a known kind of table", remedy))
     open_ = _opener(path, name)
 
@@ -81,7 +87,7 @@ def read_table(
 
     if suffix in _WORKBOOKS:
         text = workbook_text(_head(open_), name, within)
-        return sheet_table(Sheet(lambda: [text], name, wanted))
+        return sheet_table(Sheet(lambda: [text], name, wanted, header))
     if suffix == ".parquet":
         return Table(name, nested_rows(parquet_rows(_head(open_), name), within, name), flat=True)
     head = _head(open_, 4096)
@@ -89,7 +95,7 @@ def read_table(
         message = f"this is a workbook or an archive, though its name ends in {suffix}"
         raise StudyError(Problem(name, None, message, "end its name in .xlsx or .gz, or unpack it"))
     if suffix in (".csv", ".tsv"):
-        table = sheet_table(Sheet(_csv_text(open_, name), name, wanted))
+        table = sheet_table(Sheet(_csv_text(open_, name), name, wanted, header))
         table.rows = nested_rows(table.rows, within, name)
         return table
     if suffix != ".json" and _ARRAY.match(head):

@@ -1,6 +1,7 @@
 """Runs an import as a user would, and reads back the study that it wrote."""
 
 import shlex
+from pathlib import Path
 
 from sitegen.audit.blocking import blocking_problems
 from sitegen.study.load import read_study
@@ -29,12 +30,17 @@ def refused(kind, source, folder, *flags):
     return result.output
 
 
-def advised(kind, source, folder, *flags):
-    """The study that the command in a stop's message gives, and that message."""
-    message = refused(kind, source, folder, *flags)
-    result = run(*shlex.split(message.partition("Try:")[2])[1:])
-    assert result.exit_code == 0, message + result.output
-    return loaded(folder), message
+def told(kind, source, folder, *flags):
+    """The study that the flags give, and the stop that comes without them."""
+    message = refused(kind, source, folder)
+    return imported(kind, source, folder, *flags)[0], message
+
+
+def manuals_flags(name):
+    """Those of the manual's command for this file."""
+    manual = (Path(__file__).parents[2] / "docs/importing.md").read_text("utf-8")
+    command = manual.replace("\\\n", "").partition(f"sitegen import table {name} study")[2]
+    return shlex.split(command.partition("\n")[0])
 
 
 def tally(study):

@@ -1,7 +1,6 @@
 """Next month's run joins a study, or changes nothing."""
 
 import itertools
-import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -141,15 +140,20 @@ def test_a_line_that_a_person_wrote_is_kept_and_the_file_to_delete_is_named(stud
 
 def test_further_passes_are_told_their_first_number(study):
     assert added(study, "owl", "id,pass,answer | 1,2,fresh | 2,5,fresh").exit_code == 0
-    said = added(study, "owl", "id,answer | 1,mouldy | 1,mouldy").output
-    assert "`pass` column that starts at 3." in said and "Try" not in said
+    said = added(study, "owl", "id,answer | 1,mouldy").output
+    assert "`pass` column that starts at 3." in said
 
 
-def test_columns_are_suggested_by_the_studys_ids_and_options(study):
-    said = added(study, "june", "Crate,Judge,Call | 1,OWL 2,FRESH | 2,OWL 2,Mouldy").output
-    assert "expected" not in said
-    assert run(*shlex.split(said.partition("Try:")[2])[1:]).exit_code == 0
-    assert tally(loaded(study)) == {"owl": (1, 2), "OWL 2": (2, 2)}
+def test_repeats_follow_the_studys_passes_once(study):
+    for _ in range(2):
+        assert added(study, "owl", "id,answer | 1,fresh | 2,mouldy", "--repeats").exit_code == 0
+        assert tally(loaded(study)) == {"owl": (3, 4)}
+
+
+def test_another_version_is_no_further_pass(study):
+    assert added(study, "fox", "id,evaluator,model,answer | 1,fox,f1,fresh").exit_code == 0
+    said = added(study, "fox", "id,evaluator,model,pass,answer | 1,fox,f2,2,fresh").output
+    assert "as 'f1', and here as 'f2'" in said
 
 
 def test_the_studys_spelling_of_an_evaluator_stands(study):
@@ -166,7 +170,7 @@ def test_rows_with_no_id_column_are_not_added_as_new_cases(tmp_path):
     (tmp_path / "owl.csv").write_text("id,expected,answer\nc1,fresh,fresh\nc2,mouldy,fresh\n")
     assert run("import", "table", tmp_path / "owl.csv", tmp_path / "study").exit_code == 0
     said = added(tmp_path / "study", "june", "Crate,answer | c2,mouldy | c1,fresh").output
-    assert "--column case=Crate" in said
+    assert "--column case=NAME" in said
     said = added(tmp_path / "study", "june", "answer | mouldy | fresh").output
     assert "--column case=NAME" in said and len(loaded(tmp_path / "study").cases) == 2
 

@@ -6,13 +6,13 @@ import pytest
 from sitegen.importers import inspect_log
 from sitegen.importers.inspect_log import zipfile
 from tests.importers.support import (
-    advised,
     answers,
     everything_in,
     imported,
     labels,
     refused,
     tally,
+    told,
 )
 
 FRUIT = ["fresh", "bruised", "mouldy"]
@@ -144,7 +144,7 @@ def test_two_runs_of_a_model_stay_apart_and_two_corpora_never_merge(tmp_path):
     study, _ = imported("inspect", logs, tmp_path / "s")
     assert answers(study)["zoo/owl (run 2)", "1", 1] == "bruised"
     log(logs / "b.json", [sample(1, "A", "B", input="Another crate")], task_id="b")
-    assert "case '1' has another evidence" in refused("inspect", logs, tmp_path / "t")
+    assert "case '1' has other evidence" in refused("inspect", logs, tmp_path / "t")
 
 
 def test_free_form_answers(tmp_path):
@@ -247,7 +247,7 @@ def test_pooled_messages_are_the_evidence_and_other_inserted_text_is_another_cas
         == "Judge: Furry"
     )
     log(tmp_path / "logs/b.json", [row("Firm")], model="zoo/wren")
-    assert "another evidence" in refused("inspect", tmp_path / "logs", tmp_path / "t")
+    assert "other evidence" in refused("inspect", tmp_path / "logs", tmp_path / "t")
 
 
 def test_cancelled_invalidated_and_crashed_samples_are_missing(tmp_path):
@@ -267,7 +267,8 @@ def test_cancelled_invalidated_and_crashed_samples_are_missing(tmp_path):
 def test_an_answer_amid_other_text(tmp_path, form):
     pairs = [("fresh", "fresh"), ("mouldy", "fresh"), ("mouldy", "mouldy"), ("fresh", "fresh")]
     rows = [plain(n, want, form.format(got)) for n, (want, got) in enumerate(pairs)]
-    study, _ = advised("inspect", log(tmp_path / "a.json", rows), tmp_path / "s")
+    flag = "--column=answer=output.state" if "json" in form else r"--extract=: (\w+)"
+    study, _ = told("inspect", log(tmp_path / "a.json", rows), tmp_path / "s", flag)
     assert tally(study) == {"zoo/owl": (3, 4)}
 
 
@@ -287,8 +288,14 @@ def graded(n, value, human, epoch=1, reply="It is a pear", asked="Crate {n}: Pea
 def test_a_scorer_as_the_evaluator(tmp_path):
     rows = [graded(n, "CI"[n % 2], "CI"[n % 4 == 1]) for n in range(8)]
     rows[0]["scores"]["qa"] |= {"value": "I", "history": [{"value": "C", "explanation": "So: C"}]}
-    study, message = advised("inspect", log(tmp_path / "a.json", rows), tmp_path / "s")
-    assert message.endswith("--grader qa --column expected=metadata.human\n")
+    study, message = told(
+        "inspect",
+        log(tmp_path / "a.json", rows),
+        tmp_path / "s",
+        "--grader=qa",
+        "--column=expected=metadata.human",
+    )
+    assert "add --grader qa." in message and "metadata.human" in message
     assert tally(study) == {"qa": (6, 8)}
     assert study.cases[0].evidence == {
         "question": "Crate 0",
@@ -324,7 +331,7 @@ def test_a_scorer_that_judges_metadata_with_no_solver(tmp_path):
         return plain(n, label, "", events=[event(0, type="scorer", name="qa"), asked], **more)
 
     source = log(tmp_path / "a.json", [row(1, "correct"), row(2, "incorrect")])
-    study, _ = advised("inspect", source, tmp_path / "s")
+    study, _ = told("inspect", source, tmp_path / "s", "--grader=qa")
     assert tally(study) == {"qa": (2, 2)}
     assert study.cases[1].evidence == {"text": "Pear 2"}
 
@@ -357,3 +364,18 @@ def test_a_cached_call_has_no_time_or_tokens_and_arguments_may_be_attachments(tm
     study, _ = imported("inspect", source, tmp_path / "s")
     assert study.cases[0].evidence["messages"][1]["tool_calls"][0]["arguments"] == {"lid": "Tin"}
     assert (study.answers[0].wall_ms, study.answers[0].input_tokens) == (None, None)
+
+
+@pytest.mark.parametrize("reason", ["excluded", "scoring_failed"])
+def test_a_score_that_inspect_sets_aside_is_missing(tmp_path, reason):
+    aside = {"scores": {"match": {"value": float("nan"), "answer": "fresh", "reason": reason}}}
+    rows = [plain(1, "fresh", "fresh"), plain(2, "mouldy", "fresh", **aside)]
+    study, said = imported("inspect", log(tmp_path / "a.json", rows), tmp_path / "s")
+    assert tally(study) == {"zoo/owl": (1, 1)} and "as missing and not wrong" in said
+
+
+def test_shards_are_one_run(tmp_path):
+    for n, label in enumerate(["fresh", "mouldy"]):
+        (shard := tmp_path / f"logs/run.shards/{n}").mkdir(parents=True)
+        log(shard / f"{n}.json", [plain(n, label, "fresh")])
+    assert tally(imported("inspect", tmp_path / "logs", tmp_path / "s")[0]) == {"zoo/owl": (1, 2)}

@@ -9,11 +9,10 @@ import pandas as pd
 import pytest
 
 import sitegen
-from sitegen.importers import columns as columns_module
+from sitegen.importers import plan
 from sitegen.importers.assemble import assemble
 from sitegen.importers.request import Request
 from tests.importers.support import (
-    advised,
     answers,
     columns,
     everything_in,
@@ -21,6 +20,7 @@ from tests.importers.support import (
     labels,
     refused,
     tally,
+    told,
 )
 from tests.support import run, write_jsonl
 from tests.tables.support import workbook
@@ -90,13 +90,6 @@ def test_json_layouts(tmp_path, name):
     assert (tally(study), len(study.cases)) == (RIGHT, 8)
 
 
-@pytest.mark.parametrize("name", DOCUMENTS)
-def test_with_no_flags_the_suggested_command_is_right(tmp_path, name):
-    document, _ = DOCUMENTS[name]
-    study, _ = advised("table", save(tmp_path / "t.json", document), tmp_path / "s")
-    assert sorted(tally(study).values()) == [(4, 8), (6, 8)]
-
-
 def test_a_folder_of_gzipped_files_and_workbooks(tmp_path):
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs/README.md").write_text("Two runs.")
@@ -133,7 +126,7 @@ def test_labels_and_evidence_in_a_second_file_with_another_id_and_order(tmp_path
         gold,
         *columns("expected=label", "answer=label", "evidence=text", "evidence=diff"),
     ]
-    assert "Name the id in each" in refused("table", source, tmp_path / "s", *flags)
+    assert "the id:" in refused("table", source, tmp_path / "s", *flags)
     study, _ = imported("table", source, tmp_path / "s", *flags, "--column=case=ticket")
     assert tally(study) == {"owl": (6, 8)}
     assert study.cases[0].evidence == {"text": "Crate c7", "diff": "+a"}
@@ -155,8 +148,12 @@ def test_with_no_id_the_evidence_identifies_a_case_in_any_order(tmp_path):
 
 def test_an_unnamed_id_and_a_nested_judge_both_stop(tmp_path):
     rows = [{"pair": row.pop("id"), **row, "by": [{"who": k}]} for k in SAID for row in long(k)]
-    study, message = advised("table", save(tmp_path / "t.json", rows), tmp_path / "s")
-    assert message.endswith("--column case=pair --column evaluator=by.0.who\n")
+    source, flags = save(tmp_path / "t.json", rows), columns("case=pair", "evaluator=by.0.who")
+    assert "'by.0.who': 'owl', 'wren'" in refused(
+        "table", source, tmp_path / "s", flags[0], "--repeats"
+    )
+    study, message = told("table", source, tmp_path / "s", *flags)
+    assert "the id:" in message
     assert tally(study) == RIGHT
 
 
@@ -165,8 +162,10 @@ def test_other_evidence_shows_that_an_id_needs_a_second_column(tmp_path):
         row | {"id": n // 2, "side": "ab"[n % 2], "evidence": f"Crate {n}"}
         for n, row in enumerate(long("owl"))
     ]
-    study, message = advised("table", save(tmp_path / "owl.json", rows), tmp_path / "s")
-    assert "--column case=id --column case=side" in message
+    study, message = told(
+        "table", save(tmp_path / "owl.json", rows), tmp_path / "s", *columns("case=id", "case=side")
+    )
+    assert "case '0' has another label" in message
     assert (tally(study), study.cases[1].id) == ({"owl": (6, 8)}, "0 / b")
 
 
@@ -195,18 +194,18 @@ def test_a_row_for_each_labellers_label_in_a_second_file(tmp_path):
         tmp_path / "owl.json", [{"id": r["id"], "answer": r["answer"]} for r in long("owl")]
     )
     gold = save(tmp_path / "gold.json", votes("rater"))
-    study, message = advised("table", source, tmp_path / "s", "--cases", gold)
-    assert message.endswith("--column expected=label --column labeller=rater\n")
+    flags = columns("expected=label", "labeller=rater")
+    study, _ = imported("table", source, tmp_path / "s", "--cases", gold, *flags)
     assert_three_labellers_and_eight_answers(study)
 
 
 def test_an_answer_beside_each_labellers_label_is_one_answer(tmp_path):
     rows = votes("rater", answer=SAID["owl"], evidence=[f"Crate {n}" for n in range(8)])
+    flags = columns("expected=label", "labeller=rater")
     assert_three_labellers_and_eight_answers(
-        advised("table", save(tmp_path / "owl.json", rows), tmp_path / "s")[0]
+        told("table", save(tmp_path / "owl.json", rows), tmp_path / "s", *flags)[0]
     )
     rows[0]["answer"] = "fresh"
-    flags = columns("expected=label", "labeller=rater")
     said = refused("table", save(tmp_path / "owl.json", rows), tmp_path / "t", *flags)
     assert "has a different row for case 'c0'" in said
 
@@ -214,8 +213,7 @@ def test_an_answer_beside_each_labellers_label_is_one_answer(tmp_path):
 def test_other_labels_alone_never_lengthen_the_id(tmp_path):
     source = save(tmp_path / "owl.json", votes("who", answer=SAID["owl"]))
     message = refused("table", source, tmp_path / "s", "--column=expected=label")
-    assert "--column labeller=NAME" in message and "  who: 'lee', 'pat', 'kim'" in message
-    assert "case=who" not in message and "Try" not in message
+    assert "--column labeller=NAME" in message and "3  'lee', 'pat', 'kim'" in message
 
 
 @pytest.mark.parametrize("flags", [[], ["--column=labeller=rater"]])
@@ -223,7 +221,7 @@ def test_labellers_rows_are_never_cases_for_want_of_an_id(tmp_path, flags):
     rows = votes("rater", answer=SAID["owl"])
     rows = [{"item": row.pop("case"), "vote": n, **row} for n, row in enumerate(rows)]
     message = refused("table", save(tmp_path / "owl.json", rows), tmp_path / "s", *flags)
-    assert "which rows are the same case" in message and "Try" not in message
+    assert "the id:" in message
 
 
 def test_one_labeller_with_two_labels_stops(tmp_path):
@@ -254,17 +252,6 @@ def test_ids_stay_as_written_where_a_file_has_both_spellings(tmp_path):
 
 def test_an_id_that_only_holds_a_number_stays_as_written(tmp_path):
     assert "No answer is to a case" in joined(tmp_path, ["v1.0", "1.10"], ["v1", "1.1"], refused)
-
-
-def test_suggestions_go_by_values_and_otherwise_show_samples(tmp_path):
-    rows = [
-        {"response": f"Jam from crate {n}", "true_label": r["gold"], "x": r["owl"]}
-        for n, r in enumerate(WIDE)
-    ]
-    assert "answer=x" in advised("table", save(tmp_path / "t.json", rows), tmp_path / "s")[1]
-    rows = [{"a": row["gold"], "b": row["owl"]} for row in WIDE]
-    message = refused("table", save(tmp_path / "t.json", rows), tmp_path / "t")
-    assert "  b: 'mouldy', 'fresh'" in message and "Try" not in message
 
 
 def test_a_wide_table_with_no_labels(tmp_path):
@@ -310,9 +297,8 @@ def test_outputs_that_are_often_wordy_stop(tmp_path):
         row | {"answer": f"It is {row['answer']}"} if n < 3 else row
         for n, row in enumerate(long("owl"))
     ]
-    assert tally(advised("table", save(tmp_path / "owl.json", rows), tmp_path / "s")[0]) == {
-        "owl": (6, 8)
-    }
+    study, _ = told("table", save(tmp_path / "owl.json", rows), tmp_path / "s", r"--extract=\w+$")
+    assert tally(study) == {"owl": (6, 8)}
 
 
 @pytest.mark.parametrize("word", ["not fresh", "rotten"])
@@ -320,7 +306,7 @@ def test_a_common_word_for_an_option_that_is_never_given_stops(tmp_path, word):
     rows = [row | {"answer": row["answer"].replace("mouldy", word)} for row in long("owl")]
     source = save(tmp_path / "owl.json", rows)
     message = refused("table", source, tmp_path / "s")
-    assert "--map FROM=TO" in message and "Try" not in message
+    assert "--map FROM=TO" in message
     study, _ = imported("table", source, tmp_path / "s", f"--map={word}=mouldy")
     assert tally(study) == {"owl": (6, 8)}
 
@@ -329,24 +315,10 @@ def ratings(form):
     return [{"expected": 1 + n % 5, "answer": form.format(1 + n % 5)} for n in range(15)]
 
 
-@pytest.mark.parametrize("form", ["Has 2 of 3 points. [[{}]] of 5", "Has 2 points. Rating: {}/5"])
-def test_a_suggested_pattern_passes_over_other_numbers(tmp_path, form):
-    study, _ = advised("table", save(tmp_path / "owl.json", ratings(form)), tmp_path / "s")
-    assert tally(study) == {"owl": (15, 15)}
-
-
 @pytest.mark.parametrize("form", ["{}.6", "I give it {} of 5"])
-def test_no_flag_is_suggested_that_would_misread_a_number(tmp_path, form):
+def test_other_numbers_are_not_read_as_ratings(tmp_path, form):
     message = refused("table", save(tmp_path / "owl.json", ratings(form)), tmp_path / "s")
-    assert "score=NAME" in message and "Try" not in message
-
-
-def test_a_command_that_would_stop_again_is_not_offered_as_whole(tmp_path):
-    gold = save(tmp_path / "gold.json", [{"id": f"0{n}", "gold": x} for n, x in enumerate(GOLD)])
-    source = save(tmp_path / "owl.json", [{"id": n, "said": x} for n, x in enumerate(GOLD)])
-    message = refused("table", source, tmp_path / "s", "--cases", gold)
-    assert "it has '00', '01', '02' and 5 more" in message
-    assert "settle only part" in message and "Try" not in message
+    assert "score=NAME" in message
 
 
 def test_the_reader_in_the_manual(tmp_path):
@@ -363,8 +335,9 @@ def test_the_reader_in_the_manual(tmp_path):
 def test_evaluators_share_cases_with_no_id_or_with_an_id_for_each_row(tmp_path, own_ids):
     rows = [{"pair": row.pop("id"), **row} for name in SAID for row in long(name, evaluator=name)]
     rows = [row | ({"id": n} if own_ids else {"pair": None}) for n, row in enumerate(rows)]
-    study, _ = (advised if own_ids else imported)(
-        "table", save(tmp_path / "t.json", rows), tmp_path / "s"
+    flags = ["--column=case=pair"] * own_ids
+    study, _ = (told if own_ids else imported)(
+        "table", save(tmp_path / "t.json", rows), tmp_path / "s", *flags
     )
     assert (tally(study), len(study.cases)) == (RIGHT, 8)
 
@@ -372,7 +345,10 @@ def test_evaluators_share_cases_with_no_id_or_with_an_id_for_each_row(tmp_path, 
 @pytest.mark.parametrize("more", [{"pass": "first"}, {"probabilities": [0.5, 0.5]}, {"error": 1}])
 def test_a_namesake_that_may_matter_stops_with_a_way_out(tmp_path, more):
     source = save(tmp_path / "owl.json", long("owl", model={"key": "hush"}, **more))
-    assert tally(advised("table", source, tmp_path / "s")[0]) == {"owl": (6, 8)}
+    study, message = told(
+        "table", source, tmp_path / "s", "--column", way := f"{next(iter(more))}="
+    )
+    assert tally(study) == {"owl": (6, 8)} and f"--column {way}" in message
     assert "hush" not in everything_in(tmp_path / "s")
 
 
@@ -394,7 +370,7 @@ def test_na_is_a_class_or_no_label_as_told(tmp_path):
     source = save(
         tmp_path / "owl.json", [*long("owl"), {"id": "x", "expected": "NA", "answer": "fresh"}]
     )
-    assert tally(advised("table", source, tmp_path / "s")[0]) == {"owl": (6, 9)}
+    assert tally(told("table", source, tmp_path / "s", "--option=NA")[0]) == {"owl": (6, 9)}
     assert labels(imported("table", source, tmp_path / "t", "--map", "NA=")[0])["x"] is None
 
 
@@ -403,14 +379,14 @@ def test_a_column_that_only_shares_a_fields_name_is_left_out(tmp_path):
     rows = [row | {"text": f"{row['text']} in {row['id']}"} for row in rows]
     study, output = imported("table", save(tmp_path / "owl.json", rows), tmp_path / "s")
     assert tally(study) == {"owl": (6, 8)} and "bright" not in everything_in(tmp_path / "s")
-    for said in ("Left out 'confidence'", "--column evidence=text", "--column probability=risk"):
+    for said in ("Left out 'confidence'", "Not read: 'confidence', 'risk', 'text'."):
         assert said in output
 
 
 def test_only_a_pass_column_makes_a_row_a_retry(tmp_path):
     rows = long("owl")
     rows.insert(1, rows[1] | {"answer": None, "error": "Too long"})
-    study, _ = imported("table", save(tmp_path / "owl.json", rows), tmp_path / "s")
+    study, _ = told("table", save(tmp_path / "owl.json", rows), tmp_path / "s", "--repeats")
     assert [(a.pass_, a.error) for a in study.answers if a.case == "c1"] == [
         (1, "Too long"),
         (2, None),
@@ -451,8 +427,8 @@ def test_the_import_ends_with_what_will_be_public_and_names_a_credential(tmp_pat
 
 
 def test_too_many_cases_are_refused_before_the_rest_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(columns_module, "MAX_CASES", 10)
+    monkeypatch.setattr(plan, "MAX_CASES", 10)
     write_jsonl(source := tmp_path / "t.jsonl", long("owl") * 3)
-    imported("table", source, tmp_path / "s")
+    imported("table", source, tmp_path / "s", "--repeats")
     write_jsonl(source, [{"id": n, "answer": "a"} for n in range(100)])
     assert "t.jsonl:11: this has more than 10 cases" in refused("table", source, tmp_path / "t")

@@ -4,13 +4,13 @@ import random
 import pytest
 
 from tests.importers.support import (
-    advised,
     answers,
     everything_in,
     imported,
     labels,
     refused,
     tally,
+    told,
 )
 from tests.support import write_jsonl
 
@@ -154,9 +154,11 @@ def rated(n, human, *verdicts, **more):
 def test_an_assertion_against_the_human_rating(tmp_path):
     rows = [rated(n, n % 2 == 0, n % 2 == 0) for n in range(6)]
     rows += [rated(6, False, True, False), rated(7, False, True)]
-    rows += [rated(8, True, False, metadata={"graderError": True})]
-    study, message = advised("promptfoo", save(tmp_path / "r.json", rows), tmp_path / "s")
-    assert message.endswith("--grader llm-rubric\n")
+    rows += [rated(8, True, False, reason="fetch failed", metadata={"graderError": True})]
+    study, message = told(
+        "promptfoo", save(tmp_path / "r.json", rows), tmp_path / "s", "--grader=llm-rubric"
+    )
+    assert "add --grader llm-rubric." in message
     assert tally(study) == {"llm-rubric": (7, 8)}
     assert study.cases[6].evidence == {"output": "Reply 6", "criterion": "Rule 0\n\nRule 1"}
     assert study.answers[0].rationale == "Why"
@@ -188,3 +190,37 @@ def test_an_unreadable_verdict_is_wrong_even_if_it_names_no_assertion(tmp_path, 
     source = save(tmp_path / "r.json", rows)
     study, _ = imported("promptfoo", source, tmp_path / "s", "--grader=llm-rubric")
     assert tally(study) == {"llm-rubric": (2, asked)}
+
+
+def test_a_graders_unreadable_reply_is_wrong_in_any_words(tmp_path):
+    odd = rated(2, True, False, reason="Nothing to be made of it", metadata={"graderError": True})
+    source = save(tmp_path / "r.json", [rated(0, True, True), rated(1, False, False), odd])
+    study, _ = imported("promptfoo", source, tmp_path / "s", "--grader=llm-rubric")
+    assert tally(study) == {"llm-rubric": (2, 3)}
+
+
+def test_two_files_are_two_graders_or_repeats_as_told(tmp_path):
+    def files(*providers):
+        for n, provider in enumerate(providers):
+            rows = [rated(0, True, True), rated(1, False, bool(n))]
+            for row in rows:
+                row["testCase"]["options"] = {"provider": provider}
+            save(tmp_path / f"{n}.json", rows)
+        return "promptfoo", tmp_path, tmp_path / "s", "--grader=llm-rubric"
+
+    assert "--repeats" in refused(*files(None, None))
+    study, _ = imported(*files("file:///a/judge.py", {"id": "file:///b/judge.py"}))
+    assert sorted(tally(study).values()) == [(1, 2), (2, 2)]
+
+
+def test_a_typesafe_grader_keeps_its_probability(tmp_path):
+    rows = [
+        rated(n, p > 0.5, p > 0.5, metadata={"typesafe": {"answer": {"type": "noul", "noul": p}}})
+        for n, p in enumerate([0.9, 0.2])
+    ]
+    source = save(tmp_path / "r.json", rows)
+    study, _ = imported("promptfoo", source, tmp_path / "s", "--grader=llm-rubric")
+    assert (study.question.names, [a.probability for a in study.answers]) == (
+        ["pass", "fail"],
+        [0.9, 0.2],
+    )

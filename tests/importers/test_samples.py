@@ -7,7 +7,16 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from sitegen.study.load import read_settings
-from tests.importers.support import advised, columns, everything_in, imported, labels, tally
+from tests.importers.support import (
+    columns,
+    everything_in,
+    imported,
+    labels,
+    manuals_flags,
+    refused,
+    tally,
+    told,
+)
 from tests.support import run
 
 
@@ -39,37 +48,143 @@ def test_every_format_gives_the_same_answers(shared, tmp_path, kind, name):
 
 KINDS = {"tables": "table", "verdicts": "table"}
 BOTH = [(4, 8), (6, 8)]
+# Each file, its flags with FIELD=NAME for a --column, and each evaluator's right answers.
+FAULTS = [
+    (
+        "tables/nested-judge.jsonl",
+        "case=pair_id expected=label --rows=judgments answer=decision evaluator=judge_model",
+        BOTH,
+    ),
+    ("tables/class-named-na.csv", "--option=N/A", [(20, 30)]),
+    ("tables/worded-confidence.csv", "", [(6, 8)]),
+    ("tables/file-per-evaluator", "", BOTH),
+    (
+        "tables/labels-apart",
+        "--cases=./labels.json case=idx expected=label answer=owl_result",
+        [(6, 8)],
+    ),
+    ("tables/parallel-lists.json", "expected=test_labels answer=test_preds", [(6, 8)]),
+    ("tables/keyed.json", "expected=gold answer=*", BOTH),
+    ("tables/two-column-id.csv", "", [(6, 8)]),
+    ("tables/misleading-names.json", "expected=true_label answer=predicted_label", [(6, 8)]),
+    ("verdicts/one-row-twice.csv", "--repeats", [(75, 100), (91, 101)]),
+    ("verdicts/retried-error.csv", "--repeats", [(100, 101)]),
+    ("verdicts/no-labels-only-an-incumbent.csv", "answer=*_prediction", [(0, 8), (0, 8)]),
+    ("inspect/reasoning-then-answer.eval", r"--extract=(\w+)\W*$", [(20, 20)]),
+    ("inspect/json-answer.json", "answer=output.value", [(6, 8)]),
+    ("inspect/invalidated.eval", "", [(10, 15)]),
+    ("promptfoo/assertion-threw.json", "", [(20, 20)]),
+    ("promptfoo/one-test-twice.json", "", [(51, 51)]),
+    ("promptfoo/json-output.json", "answer=output.state", [(6, 8)]),
+]
+LAYOUTS = [
+    (
+        "files-pooled",
+        "case=crate_id expected=label answer=*_verdict evaluator=grader",
+        [(n, 20) for n in (10, 11, 13, 14, 18, 19)],
+    ),
+    ("variants-pooled", "evaluator=model evaluator=style --repeats", [(20, 40), (36, 40)]),
+    ("ids-restart", "case=@file case=n answer=heron answer=stoat", [(0, 30), (0, 30)]),
+    ("criteria", "expected=human.kind answer=heron.kind", [(12, 20)]),
+    ("cases-twice", "--cases=./labels.csv --cases=./texts.csv", [(12, 20), (17, 20)]),
+    ("p-column-vanishes", "", [(16, 20)]),
+    (
+        "judge-as-label",
+        "--cases=./people.json expected=* answer=*",
+        [(n, 20) for n in (9, 12, 14, 16, 17)],
+    ),
+    ("was-right-column", "expected=target answer=judge_label", [(24, 30)]),
+    ("labels-as-rows", "case=trace answer=grade --labels-where=origin=person", [(16, 20)]),
+    ("duplicate-header", "", [(15, 20)]),
+    ("nested-cases", "--cases=./set.json --rows=items", [(15, 20)]),
+    ("probability-list", "", [(13, 20)]),
+    (
+        "probability-only",
+        "--cases=./items.jsonl case=item_id expected=label probability=p_right",
+        [(17, 20)],
+    ),
+    ("long-text-id", "--cases=./labels.csv case=notice", [(6, 8)]),
+    ("long-text-id", "--cases=./labels.csv evidence=notice", [(6, 8)]),
+    (
+        "file-per-case",
+        r"--cases=./labels.csv case=@file evaluator=@folder answer=text --extract=<end>(\w+)",
+        [(5, 8), (7, 8)],
+    ),
+    (
+        "headerless",
+        "--cases=./people.txt --no-header=*.txt case=1 case=3 expected=4 answer=4",
+        [(11, 20)],
+    ),
+]
+TOOLS = [
+    ("promptfoo-two-graders", "--grader=llm-rubric", [(5, 8), (8, 8)]),
+    ("promptfoo-unreadable.json", "--grader=llm-rubric", [(6, 10)]),
+    ("promptfoo-g-eval.json", "--grader=g-eval", [(6, 10)]),
+    ("inspect-excluded.json", "", [(6, 6)]),
+    ("inspect-shards", "", [(8, 8)]),
+    ("inspect-shards/run.shards", "", [(8, 8)]),
+]
+
+
+def typed(text, source):
+    words = (word.replace("=./", f"={source}/") for word in text.split())
+    return [word if word.startswith("--") else f"--column={word}" for word in words]
 
 
 @pytest.mark.parametrize(
-    ("name", "action", "right"),
+    ("kind", "name", "flags", "right"),
     [
-        ("tables/nested-judge.jsonl", advised, BOTH),
-        ("tables/class-named-na.csv", advised, [(20, 30)]),
-        ("tables/worded-confidence.csv", imported, [(6, 8)]),
-        ("tables/file-per-evaluator", imported, BOTH),
-        ("tables/labels-apart", advised, [(6, 8)]),
-        ("tables/parallel-lists.json", advised, [(6, 8)]),
-        ("tables/keyed.json", advised, BOTH),
-        ("tables/two-column-id.csv", imported, [(6, 8)]),
-        ("tables/misleading-names.json", advised, [(6, 8)]),
-        ("verdicts/one-row-twice.csv", imported, [(75, 100), (91, 101)]),
-        ("verdicts/retried-error.csv", imported, [(100, 101)]),
-        ("verdicts/no-labels-only-an-incumbent.csv", advised, [(0, 8), (0, 8)]),
-        ("inspect/reasoning-then-answer.eval", advised, [(20, 20)]),
-        ("inspect/json-answer.json", advised, [(6, 8)]),
-        ("inspect/invalidated.eval", imported, [(10, 15)]),
-        ("promptfoo/assertion-threw.json", imported, [(20, 20)]),
-        ("promptfoo/one-test-twice.json", imported, [(51, 51)]),
-        ("promptfoo/json-output.json", advised, [(6, 8)]),
+        *((KINDS.get(kind := n.partition("/")[0], kind), n, *more) for n, *more in FAULTS),
+        *(("table", f"open/layouts/{name}", *more) for name, *more in LAYOUTS),
+        *((name.partition("-")[0], f"open/tools/{name}", *more) for name, *more in TOOLS),
     ],
 )
-def test_no_flag_or_the_suggested_ones_give_the_right_answers(
-    shared, tmp_path, name, action, right
-):
-    kind = name.partition("/")[0]
-    study, _ = action(KINDS.get(kind, kind), shared / "faults" / name, tmp_path / "s")
+def test_the_right_answers(shared, tmp_path, kind, name, flags, right):
+    source = shared / "faults" / name
+    study, _ = imported(kind, source, tmp_path / "s", *typed(flags, source))
     assert sorted(tally(study).values()) == right
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "named"),
+    [
+        ("files-pooled", "case=crate_id expected=label answer=*_verdict", "'grader': 'heron'"),
+        ("variants-pooled", "evaluator=model", "'style': 'plain', 'stepwise'"),
+        ("ids-restart", "case=n answer=heron answer=stoat", "'text': 'Tide table 100"),
+        ("criteria", "expected=human.* answer=heron.*", "these are questions"),
+    ],
+)
+@pytest.mark.parametrize("repeats", ["", " --repeats"])
+def test_what_must_not_pool(shared, tmp_path, name, flags, named, repeats):
+    source = shared / "faults/open/layouts" / name
+    assert named in refused("table", source, tmp_path / "s", *typed(flags + repeats, source))
+
+
+def test_a_log_of_pairs(shared, tmp_path):
+    flags = columns("case=model_1", "case=model_2", "case=question_id", "answer=*_winner")
+    study, _ = imported(
+        "table", shared / "faults/open/layouts/pair-log-advice", tmp_path / "s", *flags
+    )
+    assert sum(a.answer == b.answer for a, b in zip(*study.answers_of.values(), strict=True)) == 24
+
+
+EXPORTS = {
+    "langfuse.json": "langfuse_scores_v3.json",
+    "langsmith.csv": "langsmith_test_results.csv",
+    "phoenix.csv": "phoenix_annotations.csv",
+    "mlflow.jsonl": "mlflow_traces.jsonl",
+    "braintrust.json": "braintrust_events.json",
+    "deepeval.json": "deepeval_test_run.json",
+    "batch.jsonl": "openai_batch_output.jsonl",
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_the_manuals_command_for_each_tool(shared, tmp_path, name):
+    folder, flags = shared / "faults/open/exports", manuals_flags(name)
+    flags = [folder / "openai_batch_labels.csv" if each == "labels.csv" else each for each in flags]
+    study, _ = imported("table", folder / EXPORTS[name], tmp_path / "s", *flags)
+    assert (list(tally(study).values()), len(study.cases)) == ([(6, 8)], 8)
 
 
 @pytest.mark.parametrize(
@@ -89,17 +204,20 @@ def test_what_the_evaluator_was_shown_and_spent(shared, tmp_path, name, holds):
 
 
 def test_inspects_graders(shared, tmp_path):
-    study, message = advised("inspect", shared / "faults/inspect/graders.eval", tmp_path / "s")
     graders = "--grader model_graded_fact --grader model_graded_qa"
-    assert message.endswith(f"{graders} --column expected=metadata.human\n")
+    flags = *graders.split(), "--column=expected=metadata.human"
+    study, message = told("inspect", shared / "faults/inspect/graders.eval", tmp_path / "s", *flags)
+    assert graders in message
     assert tally(study) == {"model_graded_qa": (15, 20), "model_graded_fact": (18, 20)}
     assert {tuple(case.evidence) for case in study.cases} == {("question", "reference", "reply")}
     assert all(answer.rationale for answer in study.answers)
 
 
 def test_promptfoos_rubric(shared, tmp_path):
-    study, message = advised("promptfoo", shared / "faults/promptfoo/rubric.json", tmp_path / "s")
-    assert message.endswith("--grader llm-rubric\n") and tally(study) == {"llm-rubric": (20, 20)}
+    study, message = told(
+        "promptfoo", shared / "faults/promptfoo/rubric.json", tmp_path / "s", "--grader=llm-rubric"
+    )
+    assert "--grader llm-rubric" in message and tally(study) == {"llm-rubric": (20, 20)}
 
 
 def test_scores_that_count_from_1(shared, tmp_path):
@@ -113,7 +231,9 @@ def test_scores_that_count_from_1(shared, tmp_path):
 
 
 def test_pandalm(shared, tmp_path):
-    study, _ = advised("table", shared / "real/pandalm", tmp_path / "s", "--map", "Tie=0")
+    source = shared / "real/pandalm"
+    flags = "--cases=./testset-v1.json.gz case=idx expected=annotator* answer=*_result --map=Tie=0"
+    study, _ = imported("table", source, tmp_path / "s", *typed(flags, source))
     assert Counter(labels(study).values()) == {"0": 105, "1": 422, "2": 472}
     assert sorted(tally(study).values()) == [(667, 999), (697, 999)]
     votes = [[each.label for each in given.values()] for given in study.labellers.values()]
@@ -122,13 +242,50 @@ def test_pandalm(shared, tmp_path):
     assert sum(review.split for review in study.reviews.values()) == 120
 
 
-def test_llmbar(shared, tmp_path):
-    source = shared / "real/llmbar/result.json"
-    assert sorted(tally(advised("table", source, tmp_path / "t")[0]).values()) == [
-        (95, 100),
-        (96, 100),
+def both_orders(study):
+    """Right in the first order, the second and both; picks of the first position; agreements."""
+    [[run]], label = study.runs.values(), labels(study)
+    first, second = study.variants["swapped"].options
+    plain = {answer.case: answer.answer for answer in run.answers}
+    rows = [(label[a.case], plain[a.case], a.answer) for a in run.variants["swapped"]]
+    counts = [
+        (x == a, x == b, x == a == b, (a == first) + (b == second), a == b) for x, a, b in rows
     ]
-    shown = (f"evidence={name}" for name in ("input", "output_1", "output_2"))
-    flags = columns("expected=label", "answer=results.0.*.winner", *shown)
-    study, _ = imported("table", source, tmp_path / "s", *flags)
-    assert tally(study) == {"swap = False": (95, 100), "swap = True": (96, 100)}
+    return [sum(each) for each in zip(*counts, strict=True)]
+
+
+def test_llmbar(shared, tmp_path):
+    source, folder = shared / "real/llmbar/result.json", tmp_path / "s"
+    flags = columns("expected=label", *(f"evidence={n}" for n in ("input", "output_1", "output_2")))
+    imported("table", source, folder, *flags, "--column=answer=results.0.swap = False.winner")
+    flags += [
+        "--column=answer=results.0.swap = True.winner",
+        "--add",
+        "--variant=swapped",
+        "--exchange=1=2",
+    ]
+    assert (
+        "leave out --as-shown"
+        in run("import", "table", source, folder, *flags, "--as-shown").output
+    )
+    assert both_orders(imported("table", source, folder, *flags)[0]) == [95, 96, 93, 101, 95]
+
+
+def test_a_second_order_as_shown(shared, tmp_path):
+    source, folder = shared / "faults/open/layouts/swapped-order", tmp_path / "s"
+    flags = columns("case=duel_id", "expected=label")
+    imported("table", source, folder, *flags, "--column=answer=rounds.0.decision")
+    flags += [
+        "--column=answer=rounds.1.decision",
+        "--add",
+        "--variant=swapped",
+        "--exchange=left=right",
+    ]
+    assert "add --as-shown" in run("import", "table", source, folder, *flags).output
+    assert both_orders(imported("table", source, folder, *flags, "--as-shown")[0]) == [
+        17,
+        16,
+        13,
+        19,
+        13,
+    ]

@@ -7,7 +7,7 @@ import pytest
 
 from sitegen.errors import SitegenError
 from sitegen.importers.table import from_table
-from tests.importers.support import advised, answers, imported, labels, refused
+from tests.importers.support import answers, imported, labels, refused
 from tests.support import run, write_jsonl
 
 
@@ -23,7 +23,8 @@ def table(tmp_path):
 def test_our_own_column_names_need_no_flag(table):
     study, output = table(
         "Case,Expected,Answer,Model,wall_s,tag_farm,p_value | 007,Fresh,fresh ,owl,1.5,north,0.3"
-        " | 007,,MOULDY,owl,,,0.1 | 7,Mouldy,dunno,owl,2,south,0.2"
+        " | 007,,MOULDY,owl,,,0.1 | 7,Mouldy,dunno,owl,2,south,0.2",
+        "--repeats",
     )
     assert study.settings.title == "Ripe fruit"
     assert labels(study) == {"007": "Fresh", "7": "Mouldy"}
@@ -116,19 +117,24 @@ def graded(column, answers=("", "")):
 @pytest.mark.parametrize("column", ["P(fail)", "P(pass)", "risk"])
 @pytest.mark.parametrize("saved", [("", ""), ("pass", "FAIL")])
 def test_only_a_flag_settles_a_probabilitys_option(table, column, saved):
-    study, message = table(*graded(column, saved), "--positive", "Pass", action=advised)
+    message = table(*graded(column, saved), "--positive", "Pass", action=refused)
+    study, _ = table(*graded(column, saved), "--option", "Fail")
+    assert ("fit only" in message) == any(saved)
     assert "--option Fail" in message and study.question.names == ["Fail", "Pass"]
     assert [(a.answer, a.probability) for a in study.answers] == [("Pass", 0.1), ("Fail", 0.8)]
 
 
 def test_a_probability_that_contradicts_the_answers_stops(table):
     said = table(*graded("risk", ("Pass", "Fail")), "--option", "Pass", action=refused)
-    assert "contradicts the answers" in said and said.endswith("--option Fail\n")
+    assert "contradicts the answers" in said and "fit only --option Fail." in said
 
 
 def test_the_probability_of_whichever_answer_was_given_is_a_confidence(table):
     rows = [f"{n},{a},{a},{0.6 + n % 4 / 10}" for n, a in enumerate(["yes"] * 7 + ["no"] * 3)]
-    study, _ = table(" | ".join(["case,expected,answer,probability", *rows]), action=advised)
+    text = " | ".join(["case,expected,answer,probability", *rows])
+    way = "--column confidence=probability --column probability="
+    assert way in table(text, action=refused)
+    study, _ = table(text, *way.split())
     assert study.question.type == "choice"
     assert (study.answers[0].confidence, study.answers[0].probability) == (0.6, None)
 
@@ -140,8 +146,11 @@ def test_another_threshold_is_no_contradiction(table):
 
 def test_one_options_probability_gets_one_message_that_works(table):
     text = "case,expected,answer,P(a) | 1,a,a,.7 | 2,b,b,.1"
-    study, said = table(text, "--column=p_a=P(a)", action=advised)
-    assert "sum" not in said and [a.probability for a in study.answers] == [0.7, 0.1]
+    said = table(text, "--column=p_a=P(a)", action=refused)
+    study, _ = table(text, "--column=probability=P(a)", "--option=a")
+    assert "--column 'probability=P(a)' --option a" in said and [
+        a.probability for a in study.answers
+    ] == [0.7, 0.1]
 
 
 def repeated(header, *cells):
@@ -154,11 +163,11 @@ def repeated(header, *cells):
     [
         (repeated("Grader", "owl", "wren", "wren", "owl"), "evaluator=Grader"),
         (repeated("Who,pass", "owl,1", "wren,1", "owl,1", "wren,1"), "evaluator=Who"),
-        (repeated("Run", 1, 2, 1, 2), "pass=Run"),
+        (repeated("heat", 0, 0.7, 0, 0.7), "evaluator=heat"),
     ],
 )
 def test_an_unused_column_that_tells_repeats_apart_stops(table, text, flag):
-    assert f"--column {flag}" in table(text, action=refused)
+    assert f"'{flag.partition('=')[2]}'" in table(text, "--repeats", action=refused)
     assert len(table(text, "--column", flag)[0].answers) == 4
 
 
@@ -173,7 +182,8 @@ def test_an_unused_column_that_tells_repeats_apart_stops(table, text, flag):
     ],
 )
 def test_other_repeats_are_numbered_in_file_order(table, text):
-    study, output = table(text)
+    assert "--repeats" in table(text, action=refused)
+    study, output = table(text, "--repeats")
     assert [a.pass_ for a in study.answers] == [1, 1, 2, 2] and "in file order" in output
 
 
@@ -188,7 +198,7 @@ def test_the_manual_lists_every_keyword():
     manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
     flags = (Path(__file__).parents[2] / "docs/importing.md").read_text()
     for keyword in list(inspect.signature(from_table).parameters)[1:]:
-        assert f"`{keyword}" in manual or f"| `--{keyword.replace('_', '-')}" in flags
+        assert f"`{keyword}" in manual or f"`--{keyword.replace('_', '-')}" in flags
 
 
 def test_another_tools_score_does_not_change_the_type(table):
@@ -221,7 +231,7 @@ def test_named_levels_need_their_order(table):
 @pytest.mark.parametrize(
     ("text", "flags", "message"),
     [
-        ("id,gold,pred | 1,a,a", [], "--column expected=gold --column answer=pred"),
+        ("id,gold,pred | 1,a,a", [], "the answer: --column answer=NAME"),
         ("id,gold,answer | 1,a,a", ["--column", "expected=gild"], "Did you mean 'gold'?"),
         ("id,expected,answer | 1,a,a", ["--column", "answr=x"], "Did you mean 'answer'?"),
         ("id,expected,answer | 1,a,a | 1,b,a", [], "ripe_fruit.csv:3: case '1' has another label"),
@@ -230,7 +240,6 @@ def test_named_levels_need_their_order(table):
         ("id,expected,answer | 1,a,a | 2,b,b", ["--candidate", "owl"], "Use one of 'ripe_fruit'"),
         ("id;expected;answer;wall_ms | 1;a;a;1.234 | 2;b;b;2", [], "decimal mark or a thousands"),
         ("id,expected,answer,model | 1,a,a,owl | 1,a,b,Owl", [], "both answered case '1'"),
-        ("id,expected,answer,model | 1,a,a,/a/owl | 2,b,b,/b/owl", [], "would share a name"),
         ("id,expected,answer", [], "no rows"),
         ("id,expected,answer,probability | 1,a,a,.9 | 2,b,b,.8 | 3,c,c,.7", [], "would be dropped"),
         (
@@ -243,7 +252,7 @@ def test_named_levels_need_their_order(table):
         (
             "Ticket #,Human verdict,Grader,Grade | 1,a,owl,a",
             [],
-            "'expected=Human verdict' --column answer=Grade\n",
+            "the label: --column expected=NAME",
         ),
         ("id,expected,Human verdict | 1,a,a", [], "--column answer=NAME"),
         (
@@ -258,7 +267,7 @@ def test_named_levels_need_their_order(table):
         ),
         ("N #,expected,answer | 1,a,a", ["--column=N #=case"], "FIELD=NAME, 'N #' is not a field"),
         ("id,expected,Expected,answer | 1,a,b,a", [], "are both expected"),
-        ("id,expected,p_x | 1,1,.9 | 2,0,.2", [], "--column probability=p_x"),
+        ("id,expected,p_x | 1,1,.9 | 2,0,.2", [], "probability=NAME"),
         ("id,expected,answer | 1,yes,yes", [], "fewer than two options"),
         ("id,expected,answer,model" + "".join(f" | 1,a,b,m{n}" for n in range(51)), [], "50"),
         ("id,expected,answer,p_a | 1,a,a,.7 | 2,b,b,.1 | 3,c,c,.1", [], "probabilities sum to 0.7"),
@@ -355,5 +364,4 @@ def test_a_frames_named_index_is_a_column(index):
 
 def test_a_heading_does_not_choose_an_options_spelling(table):
     rows = "a,fail,FAIL,0.9 | b,FAIL,FAIL,0.8 | c,FAIL,FAIL,0.7 | d,PASS,PASS,0.1"
-    study, message = table(f"case,expected,answer,p_fail | {rows}", action=advised)
-    assert "--option FAIL" in message and study.question.names == ["FAIL", "PASS"]
+    assert "--option FAIL" in table(f"case,expected,answer,p_fail | {rows}", action=refused)
