@@ -124,7 +124,11 @@ def _require_readable(entries: Entries, answers: list[Answer], names: list[str])
             )
         outputs = [answer.raw or "" for answer in own if answer.error == NO_MATCH]
         # It may have its own word for an option that it never gives, or name one amid other words.
-        wordy = list(filter(mention, outputs))
+        wordy = (
+            []
+            if entries.request.graders and entries.source.graders
+            else list(filter(mention, outputs))
+        )
         suspect = outputs if set(names) - given else wordy
         if (outputs and not some) or (len(suspect) >= enough and not entries.request.extract):
             fault = f"{quote(id_)} said {_commonest(outputs)}, and the options are {listed(names)}."

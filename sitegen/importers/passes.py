@@ -124,8 +124,10 @@ def _divides(cells: list[list[tuple[Entry, str]]]) -> bool:
 def _follows_answer(cells: list[list[tuple[Entry, str]]]) -> bool:
     """Is it the reply that each answer came from, or does it change only with the answer?"""
     said = [(entry.values["answer"].casefold(), text) for group in cells for entry, text in group]
-    if len(dict(said)) > 1 and all(len(a) > 1 and a in text.casefold() for a, text in said):
-        return True
+    options = {answer for answer, _ in said}
+    if len(options) > 1 and all(len(a) > 1 and a in text.casefold() for a, text in said):
+        # A prompt names every option.
+        return 2 * sum(all(a in text.casefold() for a in options) for _, text in said) < len(said)
     alike = [x for g in cells for x in grouped(g, lambda cell: cell[0].values["answer"]).values()]
     steady = [len({text for _, text in each}) == 1 for each in alike if len(each) > 1]
     return bool(steady) and all(steady)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sitegen.errors import plural, quote
 from sitegen.importers.common import listed
+from sitegen.redaction import redact
 from sitegen.study.model import Answer, Study
 
 _RECENT_RUNS = 3
@@ -75,19 +76,23 @@ def suggestions(study: Study) -> Iterator[str]:
 
 
 def public(study: Study) -> Iterator[str]:
+    if study.settings.publish == "figures":
+        yield 'The site will hold no case\'s text, since publish is "figures".'
+        return
     yield "The site will make public:"
     label = ", and its label" * any(case.expected for case in study.cases)
-    yield f"  every case's id, such as {quote(study.cases[0].id)}{label}"
+    yield f"  every case's id, such as {quote(redact(study.cases[0].id))}{label}"
     if study.labels:
         yield "  who gave each label"
     if evidence := [case.evidence for case in study.cases if case.evidence]:
         fields = [name for each in evidence if isinstance(each, dict) for name in each]
-        sample = listed(fields, 12) or quote(evidence[0])
+        sample = listed(fields, 12) or quote(redact(str(evidence[0])))
         yield f"  all evidence, unaltered, with any prompts in it, such as {sample}"
+        yield '    (to withhold it, put publish = "figures" at the top of study.toml)'
     if tags := sorted({name for case in study.cases for name in case.tags}):
         yield f"  the tags {listed(tags, 20)}"
     if notes := [case.note for case in study.cases if case.note]:
-        yield f"  {plural(len(notes), 'note')} on cases, such as {quote(notes[0])}"
+        yield f"  {plural(len(notes), 'note')} on cases, such as {quote(redact(notes[0]))}"
     if study.question.instructions:
         yield f"  the question's prompt, {quote(study.question.instructions)}"
     held = (w for f, w in (_SAID | _SPENT).items() if any(getattr(a, f) for a in study.answers))

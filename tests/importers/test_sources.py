@@ -281,3 +281,14 @@ def test_repeats_pool_unless_a_column_tells_sources_apart(seed):
         with pytest.raises(sitegen.SitegenError, match=r"differ in\n  'setup': [^\n]*\nIf"):
             sitegen.from_table(mixed, **told)
     assert len(sitegen.from_table(mixed, repeats=True, ignore="setup").answers) == 48
+
+
+def test_a_saved_reply_may_differ_between_passes_but_a_prompt_may_not(files, tmp_path):
+    def rows(form):
+        said = [(n // 2, ("ripe", "sour")[n // 2], n) for n in range(4)]
+        cells = (f"{id_},{a},{a},{form.format(a=a, n=n)}" for id_, a, n in said)
+        return " | ".join(["id,expected,answer,text", *cells])
+
+    folder = files(reply_csv=rows("It is {a}; take {n}"), prompt_csv=rows("Is {n} ripe or sour?"))
+    assert "'text': 'Is 0" in refused("table", "prompt.csv", folder, "--repeats")
+    assert tally(imported("table", "reply.csv", folder, "--repeats")[0]) == {"reply": (4, 4)}
