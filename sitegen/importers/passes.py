@@ -77,7 +77,7 @@ def _refusal(group: list[Entry], differing: dict[str, list[str]], untold: bool) 
     if untold:
         lines.append(
             "If the rows are repeats of one request, add --repeats, or name the column that "
-            "numbers them with --column pass=NAME."
+            "numbers them with --column pass=NAME, or dates them with --column run=NAME."
         )
     return Stop("\n".join(lines))
 

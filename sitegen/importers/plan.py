@@ -28,7 +28,7 @@ from sitegen.tables import limits
 from sitegen.tables.arrow import frame_rows
 from sitegen.tables.cells import caseless, fold, text_of
 from sitegen.tables.csv import Header
-from sitegen.tables.layouts import WhichRows, nested_rows
+from sitegen.tables.layouts import NothingNested, WhichRows, nested_rows
 from sitegen.tables.read import Row, Table, read_table
 
 _CONDITION = re.compile(r"(.+?)(!?)=(.*)", re.S)
@@ -216,4 +216,6 @@ def open_table(
             return replace(table, rows=chain(list(islice(rows, 1)), rows), path=file)
         except WhichRows as failure:
             failures.append(failure)
+            if request.cases and isinstance(failure, NothingNested) and "" not in paths:
+                paths.append("")  # the path may be meant for --cases alone
     raise failures[0]

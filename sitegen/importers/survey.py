@@ -10,6 +10,7 @@ from sitegen.importers.common import grouped, listed
 from sitegen.importers.plan import Plan
 from sitegen.redaction import redact
 from sitegen.tables.cells import text_of
+from sitegen.tables.dotted import Steps
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_TABLES = 5_000, 60, 6
 _WIDTH = 28
@@ -57,10 +58,11 @@ def _table(layouts: Sequence[Layout]) -> Iterator[str]:
 
 def _shown(layout: Layout) -> Iterator[str]:
     """Every column, with only a list's first two items, and whole where it is read whole."""
-    whole = [use.column for use in layout.uses if use.field not in VERDICTS]
+    read = (use.column for use in layout.uses if use.field not in VERDICTS)
+    whole = {name: column for column in read for name in layout.leaves_in(column)}
     for name in layout.leaves:
         if not any(step.isdecimal() and int(step) > 1 for step in _places(layout, name)):
-            yield next((each for each in whole if name in layout.leaves_in(each)), name)
+            yield whole.get(name, name)
 
 
 def _places(layout: Layout, name: str) -> list[str]:
@@ -72,22 +74,22 @@ def _cut(text: str) -> str:
     return repr(text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…")
 
 
+def _outermost(steps: Steps, used: set[Steps]) -> str:
+    return ".".join(steps[: next((n for n in range(1, len(steps)) if steps[:n] not in used), None)])
+
+
 def unread(plan: Plan) -> Iterator[str]:
     """Every one. An object or list of which nothing was read goes by its own name."""
-    names: list[str] = []
-    for layout in plan.layouts:
-        spare = set(plan.spare(layout)) - plan.selecting
-        used = {layout.steps(n)[:k] for n in layout.leaves if n not in spare for k in range(9)}
-        for name in filter(spare.__contains__, layout.leaves):
-            steps = layout.steps(name)
-            ends = (n for n in range(1, len(steps)) if steps[:n] not in used)
-            whole = ".".join(steps[: next(ends, None)])
-            names.append(name if len(layout.leaves_in(whole)) <= 4 else whole)
     # Rows of labels and of answers share their columns, and either may have read one.
     read = {(x.name, use.column) for x in plan.layouts for use in x.uses}
-    names = [
-        n for n in names if any(n in x.paths and (x.name, n) not in read for x in plan.layouts)
-    ]
+    names: list[str] = []
+    for layout in plan.layouts:
+        spare = {n for n in plan.spare(layout) if (layout.name, n) not in read} - plan.selecting
+        paths = {name: layout.steps(name) for name in layout.leaves}
+        used = {s[:k] for name, s in paths.items() if name not in spare for k in range(len(s))}
+        wholes = {name: _outermost(steps, used) for name, steps in paths.items() if name in spare}
+        sizes = Counter(wholes.values())
+        names += [name if sizes[whole] <= 4 else whole for name, whole in wholes.items()]
     if names:
         yield f"Not read: {listed(names, len(names))}."
         yield "  To publish one, import with --column FIELD=NAME or --tag NAME."

@@ -20,6 +20,10 @@ class WhichRows(StudyError):
         super().__init__(Problem(name, None, fault, remedy))
 
 
+class NothingNested(WhichRows):
+    """A file's rows were found, and none has the path that was given."""
+
+
 class Childless(Row):
     """A row with nothing nested in it. It is still a case."""
 
@@ -67,7 +71,7 @@ def nested_rows(rows: Iterable[tuple[int, Any]], path: str, name: str) -> Iterat
             yield from waiting
             waiting.clear()
     if waiting:
-        raise WhichRows(name, f"no row has {quote(path)}", _places(waiting[0][1]))
+        raise NothingNested(name, f"no row has {quote(path)}", _places(waiting[0][1]))
 
 
 def _descend(value: Any, steps: list[str], wanted: Collection[str]) -> Iterator[Row]:

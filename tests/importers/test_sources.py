@@ -292,3 +292,11 @@ def test_a_saved_reply_may_differ_between_passes_but_a_prompt_may_not(files, tmp
     folder = files(reply_csv=rows("It is {a}; take {n}"), prompt_csv=rows("Is {n} ripe or sour?"))
     assert "'text': 'Is 0" in refused("table", "prompt.csv", folder, "--repeats")
     assert tally(imported("table", "reply.csv", folder, "--repeats")[0]) == {"reply": (4, 4)}
+
+
+def test_rows_may_be_nested_in_the_cases_alone(files):
+    votes = [{"labeller": by, "expected": "a"} for by in ("pat", "kim")]
+    cases = [{"case": 1, "votes": votes}, {"case": 2, "votes": []}]
+    folder = files(t_csv="case,answer | 1,a | 2,b", l_json=json.dumps(cases))
+    study, _ = imported("table", "t.csv", folder, "--cases=l.json", "--rows=votes")
+    assert (labels(study), list(study.labellers)) == ({"1": "a", "2": None}, ["kim", "pat"])
