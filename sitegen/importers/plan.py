@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sitegen.errors import Problem, SitegenError, StudyError, quote
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers.columns import (
     CASE_FIELDS,
     FIELDS,
@@ -155,6 +155,9 @@ class Plan:
             raise Stop(f"No row meets --labels-where {listed(self.request.labels_where)}.")
         if not any(x.rows for x in results) or not all(x.rows for x in cases):
             raise Stop("--where and --labels-where leave no row of answers.")
+        total, kept_rows = (sum(len(x.rows) for x in xs) for xs in (self.results, labels + results))
+        if dropped := total - kept_rows:
+            self.source.notes.append(f"Left out {plural(dropped, 'row')} by --where.")
         self.cases, self.results = ([x for x in xs if x.rows] for xs in (cases + labels, results))
         return self.cases
 

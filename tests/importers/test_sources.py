@@ -168,6 +168,11 @@ def test_a_selection_that_cannot_be_meant(files, flag, message):
     assert message in refused("table", "t.csv", files(t_csv=SPLIT), flag)
 
 
+def test_the_rows_left_out_are_counted(files):
+    _, said = imported("table", "t.csv", files(t_csv=SPLIT), "--where=split!=dev")
+    assert "Left out 1 row by --where." in said
+
+
 def test_a_column_that_only_the_cases_have_selects_their_answers_too(files):
     folder = files(t_csv="case,answer | 1,a | 2,a | 3,b", l_csv=SPLIT)
     study, _ = imported("table", "t.csv", folder, "--cases=l.csv", "--where=split!=dev")
