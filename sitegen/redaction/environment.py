@@ -38,13 +38,14 @@ def _spellings(character: str) -> str:
 
 
 class Privacy:
-    def __init__(self, folder: Path, key_variable: str | None) -> None:
+    def __init__(self, folder: Path, key_variable: str | None, *secrets: str) -> None:
         # A program inherits the whole environment, and may echo any key in it.
         keys = {
             value.strip()
             for name, value in os.environ.items()
             if name == key_variable or _SECRET_NAME.search(name)
         }
+        keys.update(secrets)
         self._keys = [
             re.compile("".join(map(_spellings, key)))
             for key in sorted(keys, key=len, reverse=True)
