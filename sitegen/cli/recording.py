@@ -1,5 +1,6 @@
 """The `record` command."""
 
+import shlex
 import signal
 from collections import Counter
 from pathlib import Path
@@ -28,6 +29,12 @@ _INTERRUPTED = 130
     type=click.IntRange(1, 1000),
     help="Answers wanted for each case.  [default: 5, or the passes saved if more]",
 )
+@click.option(
+    "--run",
+    metavar="RUN",
+    help="A date or `today`, and a name if you like.  [default: the evaluator's newest run]",
+)
+@click.option("--variant", metavar="NAME", help="Ask the cases as one of [[variants]] alters them.")
 @click.option("--labelled-only", is_flag=True, help="Leave out the cases that have no label.")
 @click.option("--retry-errors", is_flag=True, help="Also ask again where an error is saved.")
 @click.option("--keep-going", is_flag=True, help="Go on even when case after case fails.")
@@ -36,6 +43,8 @@ def record(
     study: Path,
     evaluator: str | None,
     passes: int | None,
+    run: str | None,
+    variant: str | None,
     labelled_only: bool,
     retry_errors: bool,
     keep_going: bool,
@@ -49,15 +58,22 @@ def record(
     """
     from sitegen.record.plan import NotChosen, Wanted
     from sitegen.record.run import prepare
+    from sitegen.study.runs import run_named
+    from sitegen.tables.cells import BadValue
 
     def on_mend(file: str, line: bytes) -> None:
         verb = "Would remove" if dry_run else "Removed"
         text = line.decode(errors="replace")
         click.echo(f"{verb} the torn last line of {file}: {text[:1000]!r}", err=True)
 
-    wanted = Wanted(passes, labelled_only, retry_errors)
+    try:
+        run = None if run is None else run_named(run)
+    except BadValue as bad:
+        raise click.UsageError(f"The {bad.message}: {bad.remedy}.") from None
+    wanted = Wanted(passes, labelled_only, retry_errors, run, variant)
     try:
         with prepare(study, evaluator, wanted, dry_run=dry_run, on_mend=on_mend) as recording:
+            _place(recording, variant)
             if dry_run:
                 _describe(recording)
             else:
@@ -66,12 +82,30 @@ def record(
         raise click.UsageError(str(error)) from None
 
 
+def _place(recording: "Recording", variant: str | None) -> None:
+    """Says where the answers go, unless it is the usual place."""
+    id_, name = recording.note.evaluator, recording.note.run
+    run = recording.study.run_of(id_, name)
+    if name:
+        newest = recording.study.runs[id_][-1].name
+        later = "" if newest == name else f" It is not the newest, which is {newest}."
+        click.echo(f"Run: {name}.{later}")
+    if recording.unfit:
+        left_out = plural(recording.unfit, "case")
+        click.echo(f"Leaving out {left_out} without what {variant} needs to alter it.")
+    if variant and not (run and run.answers):
+        click.echo("There are no answers to compare it with yet. Also record without --variant.")
+
+
 def _describe(recording: "Recording") -> None:
     from pydantic_core import to_json
 
     adapter, jobs = recording.adapter, recording.jobs
     calls = plural(len(jobs), "call")
     click.echo(f"Would make {calls} to {adapter.evaluator.id}, {adapter.concurrency} at a time.")
+    hidden = (f"{name} from ${where}" for name, where in adapter.evaluator.headers_env.items())
+    if headers := ", ".join([*adapter.evaluator.headers, *hidden]):
+        click.echo(f"Extra headers: {headers}.")
     if jobs:
         click.echo(f"The first, for case {quote(jobs[0].case.id)}, pass {jobs[0].pass_}:")
         click.echo(to_json(adapter.request(jobs[0].case.evidence), indent=2).decode())
@@ -120,6 +154,8 @@ def _report(recording: "Recording") -> None:
         _list_commonest(failed)
     if left := len(recording.jobs) - len(saved) - failed.total():
         click.echo(f"Stopped with {plural(left, 'call')} to go. The same command resumes.")
+    if (left or failed) and (name := recording.note.run):
+        click.echo(f"The run is unfinished. Resume it on any day with --run {shlex.quote(name)}.")
 
 
 def _list_commonest(messages: Counter[str]) -> None:

@@ -4,7 +4,8 @@ import asyncio
 import time
 
 from sitegen.record.adapters.base import Ask, Reply, elapsed_ms
-from sitegen.record.failures import Failure, Lasting, Rejected, Stop, Unreachable
+from sitegen.record.cuts import Cuts
+from sitegen.record.failures import Cut, Failure, Lasting, Rejected, Stop, Unreachable
 from sitegen.study.model import Case
 
 # Seconds before each retry.
@@ -17,17 +18,24 @@ class Unproven(Lasting):
 
 
 class Asker:
-    def __init__(self, answered: list[Case]) -> None:
+    def __init__(self, answered: list[Case], cuts: Cuts | None) -> None:
         """`answered` are cases to which the evaluator has given an answer before."""
         self.answered = {case.id: case for case in answered}
-        self._reached = False
+        self._reached, self._cuts = False, cuts
 
     async def __call__(self, ask: Ask, case: Case) -> tuple[Reply, float | None]:
         """The evaluator's reply and its `wall_ms`. Raises the last Failure if there is none."""
         began, tries = time.perf_counter(), 0
+        if self._cuts:
+            self._cuts.before(case)
         while True:
             try:
                 reply = await self._attempt(ask, case)
+                self._reached, wall_ms = True, elapsed_ms(began)
+                if self._cuts:
+                    await self._cuts.after(ask, case, reply)
+            except Cut:
+                raise
             except Failure as failure:
                 spent = tries >= (1 if isinstance(failure, Lasting) else len(WAITS))
                 if isinstance(failure, Unreachable) and (spent or not self._reached):
@@ -37,8 +45,8 @@ class Asker:
                 await asyncio.sleep(min(max(WAITS[tries], failure.wait), LONGEST_WAIT))
                 tries += 1
             else:
-                self._reached, start_up = True, reply.start_up_ms
-                return reply, None if start_up is None else round(elapsed_ms(began) - start_up, 3)
+                start_up = reply.start_up_ms
+                return reply, None if start_up is None else round(wall_ms - start_up, 3)
 
     async def _attempt(self, ask: Ask, case: Case) -> Reply:
         try:

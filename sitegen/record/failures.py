@@ -29,10 +29,18 @@ class Lasting(Failure):
     """Waiting is unlikely to help, so it is asked again only once."""
 
 
+class Cut(Failure):
+    """The reply was to part of the prompt, and would be again."""
+
+
 class Unreachable(Failure):
     """Nothing was sent."""
 
 
+_REFUSED = (
+    *("content_filter", "content_policy_violation"),
+    *("cyber_policy", "bio_policy", "invalid_prompt"),
+)
 _TOO_LONG = re.compile(r"max_tokens_exceeded|context[ _](length|size|window)|prompt is too long")
 # Some servers blame the context for a limit on the reply that can never fit.
 _REPLY_LIMIT = re.compile(r"\bmax_(completion_)?tokens\b")
@@ -46,14 +54,14 @@ def refusal(status: int | None, text: str, headers: Mapping[str, str] | None = N
         detail = f"request {request}: {detail}"
     message = detail if status is None else f"HTTP {status}: {detail}"
     error = dig(object_in(text), "error")
-    moderated = dig(error, "metadata", "reasons") or dig(error, "code") == "content_filter"
+    moderated = dig(error, "metadata", "reasons") or dig(error, "code") in _REFUSED
     # Other statuses speak for themselves, and a 422 may quote evidence that holds any words.
     clue = detail.lower() if status in (None, 400) else ""
     if status == 413 or moderated or (_TOO_LONG.search(clue) and not _REPLY_LIMIT.search(clue)):
         return Rejected(message)
     if status == 401 or (status == 403 and not page):
         return Stop(f"{message}\nCheck the key or login, and the evaluator's api_key_env.")
-    if status == 402:
+    if status == 402 or "insufficient_quota" in (dig(error, "code"), dig(error, "type")):
         return Stop(f"{message}\nCheck the account's credit and limits.")
     if status in (404, 405, 501, *range(300, 400)):
         return Stop(f"{message}\nCheck the evaluator's model, base_url and parameters.")

@@ -1,6 +1,6 @@
 """Which evaluator to ask, whether the study is fit to record, and what is still missing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from sitegen.study import lock, settings_file
 from sitegen.study.files import can_append
 from sitegen.study.load import read_settings, read_study
 from sitegen.study.model import Answer, Case, Study
+from sitegen.study.runs import RunNote
 from sitegen.study.settings import Evaluator
-from sitegen.study.slugs import slug
+from sitegen.study.write import results_name
 
 DEFAULT_PASSES = 5
 
@@ -23,6 +24,7 @@ class NotChosen(SitegenError):
 
 @dataclass(frozen=True)
 class Job:
+    # With its evidence as it is sent.
     case: Case
     pass_: int
     file: str
@@ -31,11 +33,13 @@ class Job:
 
 @dataclass(frozen=True)
 class Wanted:
-    """Which answers a run asks for."""
+    """Which answers a recording asks for."""
 
     passes: int | None
     labelled_only: bool
     retry_errors: bool
+    run: str | None = None
+    variant: str | None = None
 
 
 def choose(folder: Path, id_: str | None, *, spending: bool) -> Evaluator:
@@ -74,21 +78,54 @@ def recordable_study(folder: Path) -> Study:
     return study
 
 
-def missing_jobs(study: Study, folder: Path, id_: str, wanted: Wanted) -> list[Job]:
-    """Pass by pass, so that a stopped run leaves whole passes and repeats are far apart."""
-    saved = {(answer.case, answer.pass_): answer for answer in study.answers_of.get(id_, [])}
+def cases_to_send(study: Study, note: RunNote, wanted: Wanted) -> tuple[list[Case], int]:
+    """Each with its evidence as it is sent, and how many others the variant does not fit."""
     cases = [case for case in study.cases if case.expected or not wanted.labelled_only]
     if not cases:
         raise SitegenError("No case has a label. Leave out --labelled-only.")
-    jobs = []
-    for pass_ in _pass_numbers({number for _, number in saved}, wanted.passes):
+    name = wanted.variant
+    sent = [replace(c, evidence=study.evidence_sent(c, note.wording, name)) for c in cases]
+    if name is None:
+        return sent, 0
+    recipes = [each.name for each in study.variants.values() if each.has_recipe]
+    if name not in recipes:
+        message = f"no variant called {quote(name)} says how to make it"
+        remedy = "under [[variants]], give it text to append or prepend, or fields to exchange"
+        remedy += f"; or choose from {', '.join(recipes)}" if recipes else ""
+        raise StudyError(Problem(settings_file.NAME, None, message, remedy))
+    if not (fitting := [case for case in sent if case.evidence]):
+        fields = {key: None for c in cases if isinstance(c.evidence, dict) for key in c.evidence}
+        remedy = "the evidence is plain text, so use append or prepend with no `to`"
+        if fields:
+            names = ", ".join(map(quote, list(fields)[:12]))
+            remedy = f"under `to` or `exchange`, choose from {names}"
+        remedy += "" if "criterion" in fields else "; no case has a {criterion} to fill in"
+        message = f"the variant {quote(name)} fits no case"
+        raise StudyError(Problem(settings_file.NAME, None, message, remedy))
+    return fitting, len(sent) - len(fitting)
+
+
+def saved_rows(study: Study, note: RunNote, variant: str | None) -> list[Answer]:
+    if run := study.run_of(note.evaluator, note.run):
+        return run.variants.get(variant, []) if variant else run.answers
+    return []
+
+
+def missing_jobs(
+    study: Study, folder: Path, note: RunNote, cases: list[Case], wanted: Wanted
+) -> list[Job]:
+    """Pass by pass, so that a stopped run leaves whole passes and repeats are far apart."""
+    saved = {(row.case, row.pass_): row for row in saved_rows(study, note, wanted.variant)}
+    numbers = {number for _, number in saved}
+    unaltered = {row.pass_ for row in saved_rows(study, note, None)} if wanted.variant else ()
+    passes = wanted.passes or max(len(unaltered) or DEFAULT_PASSES, len(numbers))
+    file, jobs = results_name(note.evaluator, note.run, wanted.variant), []
+    for pass_ in _pass_numbers(numbers, passes):
         for case in cases:
             old = saved.get((case.id, pass_))
             if old is None or study.is_stale(old) or (wanted.retry_errors and old.error):
                 # A row supersedes another only within one file.
-                jobs.append(
-                    Job(case, pass_, old.file if old else f"results/{slug(id_)}.jsonl", old)
-                )
+                jobs.append(Job(case, pass_, old.file if old else file, old))
     problems = [
         Problem(
             name,
@@ -109,9 +146,8 @@ def missing_jobs(study: Study, folder: Path, id_: str, wanted: Wanted) -> list[J
     return jobs
 
 
-def _pass_numbers(saved: set[int], wanted: int | None) -> list[int]:
+def _pass_numbers(saved: set[int], wanted: int) -> list[int]:
     """The saved passes first, whether they count from 0 or 1, then the lowest unused numbers."""
-    wanted = wanted or max(DEFAULT_PASSES, len(saved))
     unused = (number for number in count(1) if number not in saved)
     kept = sorted(saved)[:wanted]
     return sorted([*kept, *islice(unused, wanted - len(kept))])

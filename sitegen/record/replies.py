@@ -1,6 +1,7 @@
 """Turns a reply into a row that the loader will accept."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
@@ -9,6 +10,8 @@ from sitegen.record.plan import Job
 from sitegen.redaction import Privacy
 from sitegen.study.model import Answer, Study
 from sitegen.study.rows import AnswerParser
+from sitegen.study.runs import RunNote
+from sitegen.study.variants import turned_back
 from sitegen.tables.cells import BadValue, fold
 from sitegen.tables.read import Row, Table
 
@@ -18,12 +21,15 @@ _MEASURES = ("model", "model_ms", "input_tokens", "cached_tokens", "output_token
 
 
 class RowMaker:
-    def __init__(self, study: Study, evaluator: str, privacy: Privacy) -> None:
-        self._privacy = privacy
-        self._hashes, self._scored = study.input_hashes, study.question.type == "score"
+    def __init__(self, study: Study, note: RunNote, variant: str | None, privacy: Privacy) -> None:
+        self._privacy, self._question = privacy, study.question
+        self._whose = {"run": note.run, "variant": variant}
+        self._hash_of = partial(study.hash_sent, note.evaluator, note.run, variant)
+        self._exchanged = study.variants[variant].options if variant else None
+        self._scored = study.question.type == "score"
         self._top = study.question.first_score + len(study.question.names) - 1
         self._parse = AnswerParser(
-            study.question, self._hashes, Table("reply", ()), evaluator, privacy.hide
+            study.question, study.case_of, Table("reply", ()), note.evaluator, privacy.hide
         )
 
     def __call__(self, job: Job, reply: Row, wall_ms: float | None) -> Answer:
@@ -35,10 +41,13 @@ class RowMaker:
             "case": job.case.id,
             "pass": job.pass_,
             "wall_ms": wall_ms,
-            "input_sha256": self._hashes[job.case.id],
+            "input_sha256": self._hash_of(job.case.id),
+            **self._whose,
         }
         try:
             answer = self._parse(0, fields | own)
+            if self._exchanged:
+                return turned_back(answer, self._exchanged, self._question)
             if answer.implied and not self._scored:
                 # The loader derives it from the probability, at the threshold of its day.
                 answer.answer = None

@@ -1,24 +1,37 @@
 """A recording: the steps in order, and the workers that ask."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sitegen.record import results
 from sitegen.record.adapters import adapter_for
 from sitegen.record.adapters.base import Adapter, Ask, Batch
 from sitegen.record.asking import Asker, Unproven
+from sitegen.record.cuts import Cuts
 from sitegen.record.failures import Failure, Stop
-from sitegen.record.plan import Job, Wanted, choose, missing_jobs, recordable_study
+from sitegen.record.occasion import save_notes, with_run
+from sitegen.record.plan import (
+    Job,
+    Wanted,
+    cases_to_send,
+    choose,
+    missing_jobs,
+    recordable_study,
+    saved_rows,
+)
 from sitegen.record.replies import RowMaker
 from sitegen.record.scale import Scale
 from sitegen.redaction import Privacy
-from sitegen.study.model import Answer
+from sitegen.study.model import Answer, Study
+from sitegen.study.runs import RunNote
+from sitegen.study.settings import Evaluator
 
 # When this many cases fail one after another, the rest would too.
 FAILING_CASES = 5
@@ -27,6 +40,10 @@ FAILING_CASES = 5
 @dataclass
 class Recording:
     folder: Path
+    study: Study
+    note: RunNote
+    # How many cases the variant cannot be made from.
+    unfit: int
     adapter: Adapter
     jobs: list[Job]
     make_row: RowMaker
@@ -43,6 +60,10 @@ class Recording:
     # Failures to look at again once the evaluator has answered some case.
     _unproven: list[Job] = field(default_factory=list)
     _failing: set[str] = field(default_factory=set)
+
+    def save_note(self) -> None:
+        own = [note for note in self.study.run_notes if note.evaluator == self.note.evaluator]
+        save_notes(self.folder, [*own, self.note])
 
     def run(self, progress: Callable[[int, int], None], *, keep_going: bool = False) -> None:
         """Whatever ends it, `saved` holds the rows that reached a file."""
@@ -114,6 +135,8 @@ class Recording:
             if row.implied and row.score is not None and not self.scale.settled:
                 self._unscaled.append((job, row))
             else:
+                if not self.saved:
+                    self.save_note()
                 results.append(self.folder / job.file, row)
                 self.saved.append(row)
 
@@ -137,29 +160,49 @@ def prepare(
             source = _copy(folder, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         for path in results.torn_files(source):
             on_mend(f"results/{path.name}", results.mend(path))
-        study = recordable_study(source)
-        adapter = adapter_for(evaluator, study.question, folder)
-        jobs = missing_jobs(study, folder, evaluator.id, wanted)
+        study, note = with_run(recordable_study(source), evaluator, wanted.run)
+        adapter = adapter_for(evaluator, note.wording.question(study.question), folder)
+        cases, unfit = cases_to_send(study, note, wanted)
+        jobs = missing_jobs(study, folder, note, cases, wanted)
         for name in () if dry_run else {job.file for job in jobs}:
             stack.enter_context(results.exclusive(folder / name))
-        privacy = Privacy(folder, evaluator.api_key_env)
-        saved = [row for row in study.answers_of.get(evaluator.id, []) if not study.is_stale(row)]
+        rows = saved_rows(study, note, wanted.variant)
+        if note.run:
+            planned = len(rows) + sum(job.replaces is None for job in jobs)
+            note = replace(note, planned=note.planned | {wanted.variant or "": planned})
+        privacy = Privacy(folder, evaluator.api_key_env, *_header_values(evaluator))
+        saved = [row for row in rows if not study.is_stale(row)]
         answered = {row.case for row in saved if row.answer}
-        yield Recording(
+        cuts = Cuts(adapter.question.as_sent) if adapter.over_http else None
+        recording = Recording(
             folder,
+            study,
+            note,
+            unfit,
             adapter,
             jobs,
-            RowMaker(study, evaluator.id, privacy),
+            RowMaker(study, note, wanted.variant, privacy),
             privacy,
-            Asker([case for case in study.cases if case.id in answered]),
+            Asker([case for case in cases if case.id in answered], cuts),
             Scale(study.question, saved, known=adapter.knows_scale),
         )
+        if note.run and not dry_run:
+            # Before any call, so that a run which fails from its start is known to be unfinished.
+            recording.save_note()
+        yield recording
+
+
+def _header_values(evaluator: Evaluator) -> list[str]:
+    """Whole, and without a scheme such as `Bearer`."""
+    hidden = (os.environ.get(variable, "") for variable in evaluator.headers_env.values())
+    values = [value.strip() for value in (*evaluator.headers.values(), *hidden)]
+    return [*values, *(value.rpartition(" ")[2] for value in values)]
 
 
 def _copy(folder: Path, to: Path) -> Path:
     """Only what the loader needs: a study's folder may also hold models."""
     shutil.copytree(folder / "results", to / "results", copy_function=shutil.copyfile)
     for path in folder.iterdir():
-        if path.is_file() and path.stem.lower() in ("study", "cases"):
+        if path.is_file() and path.stem.lower() in ("study", "study.runs", "cases"):
             shutil.copyfile(path, to / path.name)
     return to

@@ -127,6 +127,7 @@ def saved_runs(study: Study) -> dict[str, list[SavedRun]]:
         of_run = grouped.setdefault((each.evaluator, each.run), {})
         of_run.setdefault(each.variant or "", []).append(each)
     declared = {each.id: each.model for each in study.settings.evaluators}
+    dated = {id_ for id_, name in grouped if name}
     labelled = {case.id for case in study.cases if case.expected}
     runs: dict[str, list[SavedRun]] = {}
     asked_before: dict[str, set[str]] = {}
@@ -139,11 +140,11 @@ def saved_runs(study: Study) -> dict[str, list[SavedRun]]:
         lacks.setdefault("", len(before - cases))
         before |= cases & labelled
         latest = study.latest_run(id_) == name
-        model = note.model
-        # study.toml speaks of today, so a run that is dated or past goes by its own answers.
-        if not model and (name or not latest):
+        model = None
+        # study.toml speaks of today, so among dated runs each speaks for itself.
+        if id_ in dated:
             served = {each.model for each in answers if each.model}
-            model = served.pop() if len(served) == 1 else None
+            model = note.model or (served.pop() if len(served) == 1 else None)
         model = model or (declared.get(id_) if latest else None)
         lacks = {variant: count for variant, count in lacks.items() if count > 0}
         wording = _differences(study, study.wording_of(id_, name))

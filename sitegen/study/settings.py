@@ -153,6 +153,12 @@ class Evaluator(PublicEvaluator):
     base_url: WebAddress | None = None
     api_key_env: Name | None = None
     parameters: dict[str, Any] = Field(default_factory=dict)
+    headers: dict[str, str] = Field(default_factory=dict)
+    # For each further header, the environment variable that holds its value.
+    headers_env: dict[str, Name] = Field(default_factory=dict)
+    # Its own words, which each run that uses them publishes. Criteria are by the corpus's words.
+    instructions: Annotated[str, Field(min_length=1)] | None = None
+    criteria: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     reason_chars: Annotated[int, Field(ge=40, le=1000)] | None = None
     concurrency: Annotated[int, Field(ge=1, le=64)] | None = None
     timeout_seconds: Annotated[float, Field(gt=0)] | None = None

@@ -40,7 +40,7 @@ def public_notes(study: Study) -> list[RunNote]:
         )
         for id_, name in order
     )
-    return [note for note in notes if note.run or note.wording or note.model]
+    return [note for note in notes if any(run.name for run in study.runs[note.evaluator])]
 
 
 def study_files(study: Study) -> dict[str, bytes]:

@@ -181,7 +181,7 @@ def test_evidence_that_is_refused_or_too_long_is_an_error(study, server, reply):
         (400, {"error": "odd"}),
         (403, "<html>Blocked</html>"),
         (422, {"detail": [{"input": "the prompt is too long"}]}),
-        (429, {"error": {"code": "insufficient_quota"}}),
+        (429, {"error": {"code": "rate_limit_exceeded"}}),
         (503, ""),
         None,
     ],

@@ -47,7 +47,13 @@ def test_five_passes_one_after_another_then_nothing(tmp_path):
     assert [row["pass"] for row in rows(folder)] == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
     assert blocking_problems(loaded(folder)) == []
     names = {path.name for path in folder.rglob("*")}
-    assert names == {"study.toml", "study.lock", "cases.jsonl", "results", "taster.jsonl"}
+    assert names - {"study.runs.jsonl"} == {
+        "study.toml",
+        "study.lock",
+        "cases.jsonl",
+        "results",
+        "taster.jsonl",
+    }
 
 
 @pytest.mark.parametrize(

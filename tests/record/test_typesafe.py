@@ -107,11 +107,11 @@ def test_what_the_sdk_lets_through_is_an_error(study, server, answer):
     assert row["raw"]
 
 
-def test_evidence_over_the_limit_is_not_sent(study, server):
-    folder = study(["pear " * 30_000, "plum"])
+def test_the_service_decides_what_is_too_long(study, server):
+    folder = study(["pear " * 30_000])
+    server.replies((200, answering(CHOICE)[1] | {"usage": {"input_tokens": 30_040}}))
     record(folder)
-    assert [request.body["state"] for request in server.requests] == ["plum"]
-    assert "over the request limit of 32,000" in rows(folder)[0]["error"]
+    assert [row["answer"] for row in rows(folder)] == ["fresh"]
 
 
 def test_only_the_recorder_retries(study, server):

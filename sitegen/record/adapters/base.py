@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -17,6 +18,9 @@ from sitegen.study import settings_file
 from sitegen.study.model import Evidence
 from sitegen.study.settings import Evaluator, Question
 from sitegen.tables.read import Row
+
+_HEADER = re.compile(r"[A-Za-z0-9_.-]+")
+_OWN_HEADERS = ("content-length", "content-type", "transfer-encoding")
 
 
 @dataclass(eq=False)
@@ -52,6 +56,8 @@ class Adapter(ABC):
     default_timeout: ClassVar[float] = 300
     # Whether its scores are sure to be on the study's scale.
     knows_scale: ClassVar[bool] = True
+    # Whether it reaches a server, which takes headers and might cut a long prompt in silence.
+    over_http: ClassVar[bool] = False
     # Something that the user should be told when the run ends.
     advice: str | None = None
 
@@ -69,10 +75,28 @@ class Adapter(ABC):
         """What is wrong with the evaluator's settings, each with its remedy."""
         evaluator = self.evaluator
         yield from ((f"needs {n}", "add it") for n in self.needs if not getattr(evaluator, n))
-        yield from ((f"takes no {n}", "remove it") for n in self.ignores if getattr(evaluator, n))
+        ignored = self.ignores + (() if self.over_http else ("headers", "headers_env"))
+        yield from ((f"takes no {n}", "remove it") for n in ignored if getattr(evaluator, n))
+        for name in (*evaluator.headers, *evaluator.headers_env):
+            if not _HEADER.fullmatch(name) or name.lower() in _OWN_HEADERS:
+                yield f"cannot set a header called {quote(name)}", "rename or remove it"
+            elif not _is_plain(evaluator.headers.get(name, "")):
+                yield f"cannot send the value of the header {name}", "use one line of ASCII"
         for name in self.fixed:
             if name in evaluator.parameters:
                 yield f"sets parameters.{name} itself", "remove it"
+
+    def headers(self) -> dict[str, str]:
+        """The study's own, named in lower case. Raises Stop if a value is missing."""
+        headers = {name.lower(): value.strip() for name, value in self.evaluator.headers.items()}
+        for name, variable in self.evaluator.headers_env.items():
+            value = headers[name.lower()] = os.environ.get(variable, "").strip()
+            if not value or not _is_plain(value):
+                raise Stop(
+                    f"The header {name} has no value. Set the variable that headers_env names "
+                    "for it to one line of ASCII."
+                )
+        return headers
 
     @abstractmethod
     def request(self, evidence: Evidence) -> dict[str, Any]:
@@ -95,6 +119,10 @@ class Adapter(ABC):
             raise Failure(f"timed out after {self.timeout:g} s") from None
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
 def elapsed_ms(since: float) -> float:
     return round((time.perf_counter() - since) * 1000, 3)
 
@@ -105,7 +133,7 @@ def key_in(variable: str) -> str:
         # People paste the key itself into api_key_env.
         shown = variable if variable.isidentifier() else "the variable that api_key_env names"
         raise Stop(f"There is no key. Set {shown} in the environment.")
-    if not (key.isascii() and key.isprintable()) or " " in key:
+    if not _is_plain(key) or " " in key:
         raise Stop(f"{variable} holds a space or another character that no key has. Set it again.")
     return key
 

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
-# The most alternatives that OpenAI gives for a token.
-TOP = 20
+# The most alternatives that OpenAI gives for a token, and the most for its newer models.
+TOP, FEWER = 20, 5
 # The most that the options left off a server's list may hold, to be saved as 0.
 _NEGLIGIBLE = 0.005
 _ANSWER = re.compile(r'"answer"\s*:\s*"(\w)"|\A\s*(\w)\s*\Z')

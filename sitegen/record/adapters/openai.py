@@ -12,18 +12,26 @@ from pydantic_core import to_json
 from sitegen.record.adapters import logprobs
 from sitegen.record.adapters.base import Adapter, Ask, Reply, elapsed_ms, is_remote, key_in
 from sitegen.record.adapters.prompt import Prompt
-from sitegen.record.failures import Failure, Stop, Unreachable, refusal
+from sitegen.record.failures import Failure, Lasting, Stop, Unreachable, refusal
 from sitegen.record.unwrap import dig, object_in
 from sitegen.study.model import Evidence
 from sitegen.tables.read import Row
+
+_NO_LOGPROBS = (
+    "The server gave no log-probabilities. Some models give none while they reason: try "
+    'parameters.reasoning_effort = "none". Otherwise use a server and model that give '
+    "top_logprobs, or remove the evaluator's probabilities_from."
+)
 
 
 class OpenAI(Adapter):
     needs = ("model", "base_url")
     ignores = ("command",)
     fixed = ("model", "messages", "stream")
+    over_http = True
 
     _gives_logprobs = False
+    _top = logprobs.TOP
 
     @cached_property
     def prompt(self) -> Prompt:
@@ -57,16 +65,16 @@ class OpenAI(Adapter):
             schema = {"name": "answer", "strict": True, "schema": self.prompt.schema()}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.prompt.marked:
-            body |= {"logprobs": True, "top_logprobs": logprobs.TOP}
+            body |= {"logprobs": True, "top_logprobs": self._top}
         body |= self.evaluator.parameters
         root = (self.evaluator.base_url or "").rstrip("/")
         return {"url": f"{root}/chat/completions", "body": body}
 
     def require_ready(self) -> None:
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"content-type": "application/json"} | self.headers()
         # No default variable: one vendor's key must not go to another's server.
         if variable := self.evaluator.api_key_env:
-            self._headers["Authorization"] = f"Bearer {key_in(variable)}"
+            self._headers["authorization"] = f"Bearer {key_in(variable)}"
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
@@ -87,7 +95,11 @@ class OpenAI(Adapter):
             raise Failure(f"the connection failed: {error!r}") from None
         model_ms = elapsed_ms(began)
         if not response.is_success:
-            raise refusal(response.status_code, response.text, response.headers)
+            failure = refusal(response.status_code, response.text, response.headers)
+            if self.prompt.marked and isinstance(failure, Lasting) and "logprobs" in response.text:
+                self._ask_for_fewer(request["body"]["top_logprobs"], failure)
+                return await self._ask(http, evidence)
+            raise failure
         body = object_in(response.content)
         message = dig(body, "choices", 0, "message")
         finish = dig(body, "choices", 0, "finish_reason")
@@ -118,15 +130,17 @@ class OpenAI(Adapter):
         }
         return Reply(fields | measures)
 
+    def _ask_for_fewer(self, asked: object, failure: Lasting) -> None:
+        if asked != logprobs.TOP or "top_logprobs" in self.evaluator.parameters:
+            raise Stop(f"{failure}\n{_NO_LOGPROBS}")
+        self._top = logprobs.FEWER
+
     def _derived(self, fields: Row, content: Any) -> Row:
         """The probabilities to save beside the sampled answer. Empty if they cannot be read."""
         tokens, marks = logprobs.tokens_in(content), self.prompt.marks
         self._gives_logprobs |= bool(tokens)
         if not self._gives_logprobs:
-            raise Stop(
-                "The server gave no log-probabilities. Use a server and model that give "
-                "top_logprobs, or remove the evaluator's probabilities_from."
-            )
+            raise Stop(_NO_LOGPROBS)
         chosen = next((mark for mark in marks if marks[mark] == fields.get("answer")), None)
         shares = chosen and logprobs.distribution(tokens, marks, chosen)
         if not shares:

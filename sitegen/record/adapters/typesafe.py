@@ -12,10 +12,9 @@ import typesafe_sdk as sdk
 from pydantic_core import to_json
 from typesafe_sdk import constants
 
-from sitegen.audit.wording import REQUEST_TOKENS, estimated_tokens
 from sitegen.record.adapters.base import Adapter, Ask, Reply, elapsed_ms, is_remote, key_in
 from sitegen.record.adapters.criterion import judged, question_for
-from sitegen.record.failures import Failure, Rejected, Stop, Unreachable, refusal
+from sitegen.record.failures import Failure, Stop, Unreachable, refusal
 from sitegen.record.unwrap import dig, object_in
 from sitegen.study.model import Evidence
 from sitegen.tables.read import Row
@@ -28,6 +27,7 @@ class TypeSafe(Adapter):
     fixed = ("model", "state", "questions")
     default_concurrency = 4
     default_timeout = 30
+    over_http = True
 
     @property
     def _root(self) -> str:
@@ -57,12 +57,14 @@ class TypeSafe(Adapter):
 
     def require_ready(self) -> None:
         self._key = key_in(self.evaluator.api_key_env or constants.API_KEY_ENV)
+        self._headers = self.headers()
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
         async with sdk.AsyncTypeSafeClient(
             api_key=self._key,
             base_url=self._root,
+            headers=self._headers,
             http_client=httpx2.AsyncClient(timeout=None, trust_env=is_remote(self._root)),
             # The SDK's own retries would fall inside the timer.
             retry=sdk.RetryPolicy(max_retries=0),
@@ -72,10 +74,6 @@ class TypeSafe(Adapter):
             yield partial(self._ask, client)
 
     async def _ask(self, client: sdk.AsyncTypeSafeClient, evidence: Evidence) -> Reply:
-        if (tokens := estimated_tokens(self.question, evidence)) > REQUEST_TOKENS:
-            raise Rejected(
-                f"not sent: about {tokens:,} tokens, over the request limit of {REQUEST_TOKENS:,}"
-            )
         body = self.request(evidence)["body"]
         began = time.perf_counter()
         try:
