@@ -58,10 +58,11 @@ def with_run(study: Study, evaluator: Evaluator, name: str | None) -> tuple[Stud
 def _wording(study: Study, evaluator: Evaluator) -> Wording:
     """In full, so that the run keeps its words when the study's change."""
     own = {before.strip(): after for before, after in evaluator.criteria.items()}
-    criteria, used = {}, set()
+    criteria: dict[str, str] = {}
+    used = set()
     for case in study.cases:
         if isinstance(case.evidence, dict) and (words := criterion_of(case.evidence)):
-            criteria[case.id] = own.get(words, case.evidence["criterion"])
+            criteria[case.id] = own.get(words) or case.evidence["criterion"]
             used.add(words)
     if unknown := own.keys() - used:
         message = f"evaluator {quote(evaluator.id)} rewords {quote(min(unknown))}"

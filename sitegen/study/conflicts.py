@@ -73,7 +73,7 @@ def _are_foreign(study: Study, rows: list[Answer]) -> bool:
     marked, bare = one_each(study, rows, with_them), one_each(study, map(_bare, rows), without)
     if without:
         return len(with_them) >= len(without)
-    if with_them or bad_runs(marked) or any(map(study.is_stale, marked)):
+    if with_them or bad_runs(marked) or any(r.variant or study.is_stale(r) for r in marked):
         return True
     shown = map(_bare, split(marked, study.run_notes)[0])
     return {row.slot: row for row in shown} != {row.slot: row for row in bare}

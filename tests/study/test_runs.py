@@ -153,6 +153,10 @@ def test_an_older_studys_retry_is_no_run_even_after_a_real_one_is_added(tmp_path
     assert [(run.name, len(run.answers)) for run in study.runs["owl"]] == [(None, 2), (FEB, 2)]
 
 
+def test_an_older_studys_copied_row_is_no_variant(tmp_path):
+    assert load(study_of(tmp_path, rows("fresh") + rows("fresh", variant="copy"))).variants == {}
+
+
 def test_a_run_that_is_no_date_is_named_once(tmp_path):
     saved = rows("fresh", "fresh", run=JAN) + rows("mouldy", "mouldy", run="2027-02-30")
     assert problems_in(study_of(tmp_path, saved)) == ["results/owl.jsonl:3: run is '2027-02-30'"]
