@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sitegen.api import build, check, freeze, load, score
 from sitegen.errors import Problem, SitegenError, StudyError
+from sitegen.gating import gate
 
 if TYPE_CHECKING:
     from sitegen.importers.table import from_table
@@ -16,6 +17,7 @@ __all__ = [
     "check",
     "freeze",
     "from_table",
+    "gate",
     "load",
     "score",
 ]

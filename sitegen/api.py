@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sitegen.errors import Problem, StudyError
-from sitegen.gating import gate as gate
 from sitegen.study.memory import collector_paused
 
 if TYPE_CHECKING:
@@ -100,13 +99,15 @@ def public_report(study: Study) -> Report:
     from sitegen.audit.withheld import withheld_findings
     from sitegen.report.model import Report
     from sitegen.scoring.figures import score_study
+    from sitegen.scoring.frame import Frame
     from sitegen.study.stand_ins import StandIns
     from sitegen.study.withheld import withheld
 
     if study.settings.publish == "everything":
         return report(study)
     names = StandIns(study)
-    return Report.of(score_study(withheld(study, names)), withheld_findings(examine(study), names))
+    figures = score_study(withheld(study, names), Frame.of(study.cases))
+    return Report.of(figures, withheld_findings(examine(study), names))
 
 
 def reports(suite: Suite) -> dict[str, Report]:

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 from sitegen.audit.shortcuts import Shortcuts, find_shortcuts
 from sitegen.audit.versions import Unpinned, unpinned
-from sitegen.study.evidence import text_of, without_spans
+from sitegen.study.likeness import likeness
 from sitegen.study.lock import corpus_hash, lock_of
-from sitegen.study.model import Study, digest
+from sitegen.study.model import Study
 
 
 @dataclass(frozen=True)
@@ -40,23 +39,11 @@ def examine(study: Study) -> Findings:
     )
 
 
-def _squeezed(value: Any) -> Any:
-    """With every run of white space as one space."""
-    if isinstance(value, dict):
-        return {key: _squeezed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_squeezed(item) for item in value]
-    return " ".join(value.split()) if isinstance(value, str) else value
-
-
 def _duplicates(study: Study) -> list[Duplicates]:
     alike: defaultdict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
     for case in study.cases:
-        fields = without_spans(case.evidence)
-        words = "" if fields is case.evidence else _squeezed(text_of(case.evidence))
-        if words or fields:
-            # Fields are compared by hash, which ignores the order that they were saved in.
-            alike[words, digest(_squeezed(fields)) if fields else ""][case.id] = case.expected
+        if keys := likeness(case.evidence):
+            alike[keys][case.id] = case.expected
     groups = [
         Duplicates(sorted(labels), len(set(labels.values()) - {None}) > 1)
         for labels in alike.values()

@@ -74,10 +74,9 @@ class Shortcuts:
 
 def find_shortcuts(study: Study) -> Shortcuts:
     question = study.question
-    apart = set(study.set_apart)
     # By id, so that the order of rows cannot change the folds.
     order = sorted(
-        (i for i, case in enumerate(study.cases) if case.expected and case.id not in apart),
+        (i for i, case in enumerate(study.cases) if case.expected),
         key=lambda i: study.cases[i].id,
     )
     cases = [study.cases[i] for i in order]

@@ -7,7 +7,7 @@ from sitegen.report import formats, small_print
 from sitegen.report.formats import plural
 from sitegen.report.model import Report
 from sitegen.report.small_print import joined
-from sitegen.report.switch import brief
+from sitegen.report.switch import lead
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.switch.score import SwitchScore
 
@@ -83,7 +83,7 @@ def sweep(report: Report, switch: SwitchScore) -> Words:
     new, old = (report.name[score.id] for score in both)
     key = (
         f"{new}’s answer is kept when it is sure enough, and otherwise {old}’s is used. "
-        "Dots mark the rule that the study’s verdict is about, and a dashed line is a goal."
+        f"A dashed line is a goal{', and dots mark the verdict’s rule' * (not switch.by_kind)}."
     )
     caveats = ["This replays saved answers; a rule picked on these cases may do worse on new ones."]
     if switch.by_kind:
@@ -100,7 +100,7 @@ def sweep(report: Report, switch: SwitchScore) -> Words:
         small_print.versions(report, both),
     )
     title = f"{new} first, then {old}, at each threshold"
-    verdict = f"Verdict: {brief(report, switch)}"
+    verdict = f"Verdict: {lead(report, switch)}"
     return Words(title, key, joined(*caveats), basis, "switch.html", verdict)
 
 

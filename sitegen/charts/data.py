@@ -61,7 +61,7 @@ def _sweep(report: Report) -> Iterator[Chart]:
         ]
         options = {
             "title": bands.HEADINGS[switch.signal],
-            "chosen": switch.sweep[max(switch.step, start)].threshold,
+            "chosen": None if switch.by_kind else switch.sweep[max(switch.step, start)].threshold,
             "target": switch.target_accuracy,
             "min_speedup": switch.min_speedup,
         }

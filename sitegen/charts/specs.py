@@ -156,12 +156,18 @@ def _reliability(base: alt.Chart, rows: Rows) -> Any:
 
 
 def _sweep(
-    base: alt.Chart, rows: Rows, title: str, chosen: float, target: float | None, min_speedup: float
+    base: alt.Chart,
+    rows: Rows,
+    title: str,
+    chosen: float | None,
+    target: float | None,
+    min_speedup: float,
 ) -> Any:
     """A dot marks the `chosen` threshold. The axis names each as the page's tables do."""
     ticks = rows[:: 10 if len(rows) <= 51 else 20]
     names = json.dumps({f"{row['threshold']:.6f}": row["band"] for row in ticks})
-    marked = base.transform_filter(f"abs(datum.threshold - {chosen}) < 1e-6")
+    at = "false" if chosen is None else f"abs(datum.threshold - {chosen}) < 1e-6"
+    marked = base.transform_filter(at)
 
     def panel(y: alt.Y, goal: float | None = None, label: str = "", last: bool = False) -> Any:
         axis = alt.Axis(

@@ -46,6 +46,7 @@ def _points(_: object, __: object, value: float) -> float:
     help="The least accuracy allowed, such as 90 or 0.9.",
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a CI summary.")
+@click.option("--json", "as_json", is_flag=True, help="Print the checklist as JSON.")
 @last_work()
 def gate(
     study: Path,
@@ -54,24 +55,31 @@ def gate(
     max_drop: float,
     min_accuracy: float | None,
     markdown: bool,
+    as_json: bool,
 ) -> None:
     """Fail if a new version is worse than the one in use.
 
-    Exits with 1 if accuracy or the positives caught have fallen, if a model's version is not
-    pinned, or if there are too few passes to tell.
+    Exits with 1 unless every row of its checklist passes. A row that it cannot settle, as with
+    too few passes, does not pass.
     """
-    from sitegen.cli.gate_report import gate_report, suite_gate
+    from sitegen.cli.gate_report import Form, gate_report, suite_gate
 
     if candidate == baseline:
         raise click.UsageError("--candidate and --baseline name the same evaluator.")
+    if markdown and as_json:
+        raise click.UsageError("Give --markdown or --json, not both.")
     mention_unlisted(study)
+    form: Form = "json" if as_json else "markdown" if markdown else "text"
+    sides, limits = (candidate, baseline), (max_drop, min_accuracy)
     with progress("Comparing"):
-        terms = candidate, baseline, max_drop, min_accuracy
         if suite := api.suite_at(study):
-            passed, text = suite_gate(suite.each(api.load), *terms, markdown=markdown)
+            studies, floored = suite.each(api.load), min_accuracy is not None
+            passed, text = suite_gate(
+                studies, lambda each: gating.judge(each, *sides, *limits), *sides, floored, form
+            )
         else:
-            result = gating.gate(loaded := api.load(study), *terms)
-            passed, text = result.passed, gate_report(loaded, result, markdown=markdown)
+            result = gating.judge(loaded := api.load(study), *sides, *limits)
+            passed, text = result.passed, gate_report(loaded, result, form)
     click.echo(text)
     if not passed:
         raise click.exceptions.Exit(1)

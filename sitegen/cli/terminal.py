@@ -32,7 +32,7 @@ def scoreboard_text(report: Report) -> str:
         )
     parts += [paragraph(note) for note in scoreboard.notes(report)]
     if switch := report.figures.switch:
-        parts += map(paragraph, _switch_text(report, switch))
+        parts += _switch_text(report, switch)
     parts += [paragraph(f"{note.title} {note.text}") for note in caveats.warnings(report)]
     return "\n\n".join(parts)
 
@@ -40,12 +40,16 @@ def scoreboard_text(report: Report) -> str:
 def _switch_text(report: Report, switch: SwitchScore) -> Iterator[str]:
     wanted = report.study.settings.switch
     assert wanted
-    verdict = switch_words.lead(report, switch, full=True)
-    yield f"{switch_words.question(report, wanted)} {verdict}"
-    yield switch_words.fine_print(report, switch)
-    for value, score in switch.by_kind.items():
-        name = switch_words.kind_name(wanted.by or "", value)
-        yield f"{name}: {switch_words.in_full(report, score)}"
+    yield paragraph(f"{switch_words.question(report, wanted)} {switch_words.lead(report, switch)}")
+    for value, score in (switch.by_kind or {"": switch}).items():
+        if len(switch.by_kind) > 1:
+            name = switch_words.kind_name(wanted.by or "", value)
+            yield paragraph(f"{name}: {switch_words.brief(report, score)}")
+        checks = switch_words.telling(report, score).checklist(score.checks)
+        yield table(checks.cells())
+        remedies = checks.remedies() if score.verdict == "not shown" else []
+        yield "\n".join(map(paragraph, [switch_words.basis(report, score), *remedies]))
+    yield paragraph(switch_words.fine_print(report, switch))
 
 
 def findings_text(report: Report) -> list[str]:

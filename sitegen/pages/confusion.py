@@ -48,7 +48,8 @@ def matrices(report: Report, score: Score) -> list[Matrix]:
             else:
                 text, filters = NO_ANSWER, {"result": "error"}
             href = links.cases(score.id, expected=value(expected), **filters)
-            share = Share(counts[column], sum(counts))
+            estimate = confusion.estimated[row][column] if confusion.estimated else None
+            share = Share(counts[column], sum(counts), estimate)
             return Entry(label[expected], text, share, row == column, href)
 
         size = len(confusion.names)

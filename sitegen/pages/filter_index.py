@@ -26,11 +26,10 @@ from pydantic_core import to_json
 from sitegen.pages import marks
 from sitegen.pages.case_list import MOST_NAMED, PAGE_ROWS, PAGER_STEPS, short_names
 from sitegen.report import selection_titles
-from sitegen.report.labels import set_apart_texts
 from sitegen.report.model import Report
 from sitegen.scoring.kinds import Kind, Result, answers_by_result
-from sitegen.scoring.run import NONE, Run
-from sitegen.scoring.stats import Ints, Mask
+from sitegen.scoring.run import Run
+from sitegen.scoring.stats import NONE, Ints, Mask
 from sitegen.study.evidence import leaves
 from sitegen.study.model import Case
 from sitegen.study.slugs import slug
@@ -174,7 +173,6 @@ def _index(report: Report) -> dict[str, Any]:
         "results": list(Result),
         "firstCode": _FIRST_CODE,
         "expected": _characters(grid.expected - NONE),
-        "setApart": set_apart_texts(report),
         "tiers": _characters(tiers),
         "options": [
             {

@@ -17,9 +17,10 @@ class KindRow:
     verdict: Verdict
     band: str
     gain: str
-    # Of its cases, of the answers that are kept, and of those that are right together.
+    # Of its cases, of kept answers that decide and that abstain, and of those right together.
     href: str
-    kept_href: str
+    decided_href: str
+    abstained_href: str
     right_href: str
 
 
@@ -60,9 +61,9 @@ def kind_table(report: Report) -> KindTable | None:
 
 def whole_table(report: Report) -> KindTable | None:
     """The whole study as one row. None unless both evaluators have answered."""
-    if not (whole := report.figures.switch):
-        return None
-    row = _row(report, "All cases", whole, report.links.cases(), ("switch", whole.queue_rule))
+    if not (whole := report.figures.switch) or whole.by_kind:
+        return kind_table(report)
+    row = _row(report, "All cases", whole, report.links.cases(), ("switch", whole.step))
     return _table(report, "Cases", whole, [row])
 
 
@@ -75,7 +76,8 @@ def _row(report: Report, name: str, score: SwitchScore, href: str, stem: Name) -
         band=bands.label(report, score, score.queue_rule),
         gain=formats.UNKNOWN if score.gain is None else f"{formats.times(score.gain)}×",
         href=href,
-        kept_href=report.links.selection(*stem, "kept"),
+        decided_href=report.links.selection(*stem, "decided"),
+        abstained_href=report.links.selection(*stem, "kept_abstentions"),
         right_href=report.links.selection(*stem, "accuracy"),
     )
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from sitegen.report.model import Report
 from sitegen.scoring.kinds import Kind, count_kinds
-from sitegen.scoring.run import NONE, Run
+from sitegen.scoring.run import Run
+from sitegen.scoring.stats import NONE
 
 # Beyond this many passes, lists draw one bar instead of a mark for each.
 MOST_SLOTS = 10

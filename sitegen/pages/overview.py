@@ -43,8 +43,8 @@ class OverviewPage(Page):
     axis: Axis
     has_repeats: bool
     scoreboard_notes: list[str]
-    # The evaluators that answered unlabelled cases, if there is a positive outcome to count.
-    prevalence: list[Score]
+    # The evaluators that have figures for whole groups.
+    grouped: list[Score]
     labels: LabelSummary | None
     wall: Wall | None
     look_first: list[Note]
@@ -75,7 +75,7 @@ class OverviewPage(Page):
             axis=Axis.of_accuracy(score.accuracy_interval for score in ranked),
             has_repeats=any(score.passes > 1 for score in ranked),
             scoreboard_notes=list(scoreboard.notes(report)),
-            prevalence=[score for score in ranked if score.unlabelled_positives],
+            grouped=[score for score in ranked if score.by_group],
             labels=label_summary(report),
             wall=wall(report) if ranked else None,
             look_first=look_first.notes(report),

@@ -15,8 +15,6 @@ from sitegen.report.model import Report
 from sitegen.scoring.labels.queue import UNSURE_BELOW
 from sitegen.study.labels import Sought
 
-_OWED_SHOWN = 10
-
 
 @dataclass(frozen=True)
 class Row:
@@ -39,9 +37,9 @@ class QueuePage(Page):
 
     script: Asset
     length: str
+    # Whether the graders differ on most of the rows to label first.
+    aimed: bool
     reasons: list[Reason]
-    # The first rows to label, so that labels which are set apart come to count.
-    owed: list[Row]
     rows: list[Row]
     hide_ids: bool
     # The paths of the pages on either side.
@@ -55,15 +53,15 @@ class QueuePage(Page):
     @classmethod
     def of(cls, context: Context, number: int) -> Self:
         report, paths = context.report, cls.paths(context.report)
-        entries = report.figures.queue.entries
+        entries, first = report.figures.queue.entries, report.figures.queue.first_rows
         length = f"{formats.plural(len(entries), 'case')} for a person to review"
         return cls(
             title=page_title(length, number),
             description=f"{length}, of {report.figures.cases:,}.",
             script=context.once(review_script),
             length=length,
+            aimed=2 * sum(why == "disagreement" for _, why in entries[:first]) > first,
             reasons=context.once(_reasons),
-            owed=context.once(_owed),
             rows=context.once(_rows)[number * PAGE_ROWS : (number + 1) * PAGE_ROWS],
             hide_ids=context.once(ids_name_labels),
             previous=paths[number - 1] if number else None,
@@ -85,19 +83,13 @@ def _rows(context: Context) -> list[Row]:
     return [Row(n, case.id, text, said) for n, (case, text, said) in enumerate(rows, 1)]
 
 
-def _owed(context: Context) -> list[Row]:
-    rows = {row.id: row for row in context.once(_rows)}
-    owed = [rows[id_] for id_ in context.report.study.draw.owed[:_OWED_SHOWN] if id_ in rows]
-    return sorted(owed, key=lambda row: row.position)
-
-
 def _reasons(context: Context) -> list[Reason]:
     counts = context.report.figures.queue.reasons
     meanings: dict[Sought, str] = {
         "disputed": "Another person’s opinion would break the tie.",
         "disagreement": "Two evaluators mostly gave different answers.",
         "unsure": _unsure(context.report),
-        "spot check": "Drawn by lot. Other new labels count only with these, so skip none.",
+        "spot check": "The graders agree, but both could be wrong.",
     }
     return [Reason(SOUGHT[s], counts[s], text) for s, text in meanings.items() if counts[s]]
 

@@ -148,7 +148,7 @@ def _dividing_tag(report: Report, groups: list[LabelGroup]) -> dict[str, list[in
     The kind of check is tried first. If no tag does, gives all the cases under "".
     """
     fits = all(group.size <= _PANEL_COLUMNS - 2 for group in groups)
-    tags, switch = report.grid.groups, report.study.settings.switch
+    tags, switch = report.grid.broad_tags, report.study.settings.switch
     by = switch.by if switch else None
     for values in [tags[name] for name in sorted(tags, key=lambda name: name != by)] * fits:
         sizes = [int(group.cases[cases].sum()) for group in groups for cases in values.values()]

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.page import Page
-from sitegen.report import bands, switch
+from sitegen.report import switch
 from sitegen.report.formats import as_saved, clip, plural
 from sitegen.report.model import Report
 from sitegen.report.what_if import Telling, Words, tell, words_of
@@ -134,7 +134,8 @@ def _form(report: Report, counts: Counts, words: Words) -> Form:
         ),
     )
     # In hundredths of a percent, rounded down so that they never come to more than the whole.
-    parts = [10_000 * group.cases // report.figures.labelled for group in groups]
+    mix = (sum(report.figures.mix[o].value or 0 for o in group.outcomes) for group in groups)
+    parts = [int(10_000 * share + 1e-6) for share in mix]
     parts[rest] += 10_000 - sum(parts)
     shares = []
     for group, name, part in zip(groups, words.groups, parts, strict=True):
@@ -191,5 +192,4 @@ def _switch_note(report: Report) -> SwitchNote | None:
     question = switch.question(report, wanted)
     if not score:
         return SwitchNote(question, "Not known yet.", "")
-    kept = bands.kept_answers(report, score, score.queue_rule)
-    return SwitchNote(question, switch.headline(score), kept)
+    return SwitchNote(question, switch.lead(report, score).headline, "")

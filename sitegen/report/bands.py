@@ -7,8 +7,8 @@ from sitegen.scoring.switch.score import SwitchScore
 
 # By what the candidate saved: the heading of a column, or of a chart's axis, that shows `label`.
 HEADINGS = {
-    "probability": "Probability needed to decide",
-    "confidence": "Confidence needed to decide",
+    "probability": "Probability needed to keep",
+    "confidence": "Confidence needed to keep",
     "yes": "Probabilities handed on",
     "level": "Kept within",
     None: "Rule",
@@ -22,8 +22,6 @@ def keeps_all(switch: SwitchScore, rule: Rule) -> bool:
 
 def label(report: Report, switch: SwitchScore, rule: Rule) -> str:
     """A rule as a table or an axis shows it: "0.88", "0.20–0.80", "±0.25" or "Keep all"."""
-    if rule.only is not None:
-        return report.names.outcome[rule.only]
     if keeps_all(switch, rule):
         return "Keep all"
     if rule.band is None:
@@ -34,8 +32,6 @@ def label(report: Report, switch: SwitchScore, rule: Rule) -> str:
 
 def kept_answers(report: Report, switch: SwitchScore, rule: Rule) -> str:
     """The same as a phrase, such as "answers with a probability of 0.88 or more"."""
-    if rule.only is not None:
-        return f"“{report.names.outcome[rule.only]}” answers"
     if keeps_all(switch, rule):
         return "all answers"
     if rule.band is None:
@@ -45,14 +41,3 @@ def kept_answers(report: Report, switch: SwitchScore, rule: Rule) -> str:
         yes = report.names.option[report.question.names[0]]
         return f"answers whose probability of “{yes}” is outside {low} to {high}"
     return f"answers whose unrounded score is within {low} of a whole level"
-
-
-def spread(report: Report, switch: SwitchScore, ends: tuple[float, float]) -> str:
-    """The range of thresholds that a hold-out chose, such as "0.72 to 0.95"."""
-    step_of = switch.cascade.pairing.certainty.step_of
-    low, high = (label(report, switch, switch.sweep[step_of(end)]) for end in ends)
-    if low == high:
-        return low
-    if switch.signal == "yes":
-        return f"from {low.replace('Keep all', 'no band')} to {high}"
-    return f"{high} to {low}" if switch.signal == "level" else f"{low} to {high}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitegen.report import labels, shortcuts
+from sitegen.report import labels, sampling, shortcuts
 from sitegen.report.formats import listed, percent, plural
 from sitegen.report.model import Note, Report
 
@@ -11,6 +11,7 @@ def warnings(report: Report) -> Iterator[Note]:
     """What a reader must know before trusting the scoreboard."""
     findings, links = report.findings, report.links
     yield from labels.warnings(report)
+    yield from sampling.warnings(report)
     if not findings.frozen:
         text = "Nothing shows that its cases and labels are the ones that were answered."
         yield Note("unfrozen", "This study is not frozen.", text)
@@ -42,7 +43,6 @@ def warnings(report: Report) -> Iterator[Note]:
 def limits(report: Report) -> Iterator[Note]:
     """What the figures cannot show, because of the corpus or of how the answers were saved."""
     yield from _corpus(report)
-    yield from labels.limits(report)
     yield from _evaluators(report)
 
 
@@ -70,11 +70,13 @@ def _corpus(report: Report) -> Iterator[Note]:
         yield Note("sample-size", f"{plural(figures.labelled, 'labelled case')}.", text)
     if waiting := figures.cases - figures.labelled:
         text = "They count in agreement, time and cost, and stay out of every accuracy figure."
+        if figures.sampled.estimated:
+            text = f"The random labels speak for them. {sampling.positives(report)}".strip()
         title = f"{plural(waiting, 'case')} without a label."
         yield Note("unlabelled", title, text, links.cases(result="unlabelled"))
     if baseline := figures.baseline:
         text = (
-            f"The cases are {mix(report)}. Always answering "
+            f"The labels are {mix(report)}. Always answering "
             f"“{report.names.full[baseline.label]}” scores {percent(baseline.accuracy)}. "
             "Another mix would give another accuracy and precision."
         )

@@ -6,7 +6,7 @@ from sitegen.report import switch
 from sitegen.report.formats import clip, listed, plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.labels.relabelling import Original
-from sitegen.study.labels import Sought
+from sitegen.study.labels import Sought, outdated_labels
 
 SOUGHT: dict[Sought, str] = {
     "unsure": "A grader was unsure",
@@ -21,14 +21,7 @@ def label_text(report: Report, index: int) -> str:
     """A case's label as lists show it."""
     if (label := report.study.cases[index].expected) is None:
         return "No label yet"
-    full = report.names.full[label]
-    return full if report.grid.labelled[index] else f"{full}, set apart"
-
-
-def set_apart_texts(report: Report) -> dict[int, str]:
-    """The same, by index, for just the labels that are set apart."""
-    apart, cases = set(report.study.set_apart), report.study.cases
-    return {n: label_text(report, n) for n, case in enumerate(cases) if case.id in apart}
+    return report.names.full[label]
 
 
 def names_of(people: Iterable[str]) -> str:
@@ -38,6 +31,12 @@ def names_of(people: Iterable[str]) -> str:
 def warnings(report: Report) -> Iterator[Note]:
     """That labels have changed or are disputed, by whom, and whether the findings hold."""
     study, original = report.study, report.figures.relabelling.original
+    if outdated := len(outdated_labels(study.labels)):
+        text = (
+            "The evidence or the options have changed since. If the labels still hold, run "
+            "`sitegen label` on labels.jsonl with --despite-changes."
+        )
+        yield Note("outdated", f"{plural(outdated, 'label')} kept, but not counted.", text)
     if not original:
         return
     done = {"changed": study.changed, "added": study.newly_labelled, "disputed": study.disputed}
@@ -89,13 +88,3 @@ def holds(report: Report, original: Original) -> Iterator[str]:
         yield "The switch verdict holds."
     if kinds := kind_verdicts(report, original):
         yield f"The switch verdict changes for {listed(list(kinds))}."
-
-
-def limits(report: Report) -> Iterator[Note]:
-    if apart := len(report.study.set_apart):
-        text = (
-            "Until the random draw reaches these cases they are no fair sample, so the figures "
-            "count them among those without a label. The gate uses them."
-        )
-        title = f"{plural(apart, 'label')} set apart."
-        yield Note("set-apart", title, text, report.links.selection("labels", "set-apart"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sitegen.report import formats
+from sitegen.report import formats, sampling
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.stats import Share
@@ -55,7 +55,9 @@ def agreement_cells(report: Report, score: Score) -> list[Cell]:
 def notes(report: Report) -> Iterator[str]:
     """Sentences that say what the scoreboard's figures rest on, where that is not plain."""
     scores = report.figures.ranked
-    if any(score.accuracy.weighted is not None for score in scores):
+    yield from filter(None, [sampling.basis(report), sampling.positives(report)])
+    uneven = any(score.accuracy.weighted is not None for score in scores)
+    if uneven and not report.figures.sampled.estimated:
         yield (
             "Some cases have more passes than others. Each case weighs the same in a percentage, "
             "so it can differ from the counts under it."
@@ -226,7 +228,7 @@ def text_rows(report: Report) -> list[list[str]]:
     return [header, *rows]
 
 
-def markdown_table(rows: list[list[str]]) -> str:
+def markdown_table(rows: list[list[str]], align: str = "--:") -> str:
     header, *body = ([formats.markdown_text(cell) for cell in row] for row in rows)
-    rule = [":--", *["--:"] * (len(header) - 1)]
+    rule = [":--", *[align] * (len(header) - 1)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])

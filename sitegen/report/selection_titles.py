@@ -5,11 +5,11 @@ from sitegen.report.bands import kept_answers
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
 from sitegen.scoring.selections import Selection
-from sitegen.scoring.switch.cascade import Rule
 from sitegen.scoring.switch.score import SwitchScore
 
 _FIGURES = {
     "kept": "Kept",
+    "decided": "Kept and deciding",
     "handed_on": "Handed on",
     "kept_correct": "Kept and right",
     "kept_abstentions": "Kept and abstaining",
@@ -21,7 +21,6 @@ _FIGURES = {
 _LABELS = {
     "changed": "Labels that people changed",
     "added": "Labels that people added",
-    "set-apart": "Labels set apart",
 }
 
 
@@ -33,8 +32,14 @@ def title(report: Report, selection: Selection) -> str:
             return "Labels worth a second look"
         case ("labels", str(topic)):
             return _LABELS[topic]
-        case ("set-apart-right", _):
-            return "Right on a case set apart"
+        case ("groups", "false_alarms", _):
+            return "Clean groups with a false alarm"
+        case ("groups", "let_through", _):
+            return "Bad groups let through"
+        case ("check", "conflicting labels", _, _):
+            return "Copies with different labels"
+        case ("check", "rare option", _, str(option)):
+            return f"Only one of the two says “{report.names.option[option]}”"
         case ("original-right", _):
             return "Right by the original label"
         case ("shortcut", feature):
@@ -64,11 +69,12 @@ def _of_switch(report: Report, switch: SwitchScore, selection: Selection) -> str
         case ("switch", "differ"):
             return f"{new} and {old} differ in some pass"
         case ("switch", "missing"):
-            return f"Labelled cases that {new} or {old} was never asked"
+            return f"Cases with a missing answer from {new} or {old}"
         case ("switch", "queue"):
             return f"Handed on by {new} in some pass"
-        case ("switch", Rule() as rule, str(figure)):
-            return f"{_FIGURES[figure]}, keeping {kept_answers(report, switch, rule)} from {new}"
+        case ("switch", int(step), str(figure)):
+            kept = kept_answers(report, switch, switch.sweep[step])
+            return f"{_FIGURES[figure]}, keeping {kept} from {new}"
         case ("kind", str(value), "cases"):
             return humanise(value) or "Cases of no kind"
         case ("kind", str(value), str(figure)):

@@ -16,7 +16,7 @@ from sitegen.study.settings import FORMAT
 def summary(figures: Figures, findings: Findings) -> dict[str, Any]:
     study = figures.grid.study
     ids = [case.id for case in study.cases]
-    look = _plain(figures.second_look)
+    look = plain(figures.second_look)
     if figures.second_look:
         look["ids"] = sorted(ids[index] for index in np.flatnonzero(figures.second_look.cases))
     return {
@@ -27,22 +27,24 @@ def summary(figures: Figures, findings: Findings) -> dict[str, Any]:
         "labelled": figures.labelled,
         "answers": figures.answers,
         "labels": figures.labels,
-        "baseline": _plain(figures.baseline),
+        "sample": plain(figures.sampled),
+        "baseline": plain(figures.baseline),
         "leaders": figures.standing.leaders,
         "undecided": figures.standing.undecided,
         "evaluators": {id_: _evaluator(score) for id_, score in figures.evaluators.items()},
         "not_recorded": figures.not_recorded,
-        "pairs": _plain(figures.standing.pairs),
-        "quickest": _plain(figures.quickest),
+        "pairs": plain(figures.standing.pairs),
+        "quickest": plain(figures.quickest),
         "second_look": look,
-        "switch": _plain(figures.switch),
-        "labellers": _plain(figures.labellers),
-        "relabelling": _plain(figures.relabelling),
+        "switch": plain(figures.switch),
+        "labellers": plain(figures.labellers),
+        "relabelling": plain(figures.relabelling),
         "review_queue": {
             "cases": len(figures.queue.entries),
+            "to_label": figures.queue.first_rows,
             "sought": dict(figures.queue.reasons),
         },
-        **_plain(findings),
+        **plain(findings),
     }
 
 
@@ -50,39 +52,39 @@ def summary_json(figures: Figures, findings: Findings) -> str:
     return as_json(summary(figures, findings))
 
 
-def as_json(plain: dict[str, Any]) -> str:
-    return json.dumps(plain, indent=1, allow_nan=False) + "\n"
+def as_json(data: dict[str, Any]) -> str:
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
 
 
 def _evaluator(score: Score) -> dict[str, Any]:
-    plain: dict[str, Any] = _plain(score)
-    plain |= plain.pop("usage") | (plain.pop("noul") or {}) | (plain.pop("levels") or {})
-    plain["brier"] = (plain["probabilities"] or {}).get("brier")
-    plain["cost_usd"] = (plain["cost"] or {}).get("total")
+    data: dict[str, Any] = plain(score)
+    data |= data.pop("usage") | (data.pop("noul") or {}) | (data.pop("levels") or {})
+    data["brier"] = (data["probabilities"] or {}).get("brier")
+    data["cost_usd"] = (data["cost"] or {}).get("total")
     for kind, total in score.usage.tokens.items():
-        plain[f"{kind}_tokens"] = round(total.total) if total else None
-    return plain
+        data[f"{kind}_tokens"] = round(total.total) if total else None
+    return data
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """A share gives its value, with `NAME_counts` beside it. A set of cases gives its size."""
     if isinstance(value, float):
         # The last digits of a library's special functions differ between machines.
         return float(f"{value:.10g}") + 0.0
     if isinstance(value, Share):
-        return _plain(value.value)
+        return plain(value.value)
     if isinstance(value, np.ndarray):
         return int(value.sum())
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [item if type(item) is int else _plain(item) for item in value]
+        return [item if type(item) is int else plain(item) for item in value]
     if not is_dataclass(value):
         return value
-    plain = {}
+    data = {}
     for field in (each for each in fields(value) if each.repr):
         item = getattr(value, field.name)
-        plain[field.name] = _plain(item)
+        data[field.name] = plain(item)
         if isinstance(item, Share):
-            plain[f"{field.name}_counts"] = [item.count, item.of]
-    return plain
+            data[f"{field.name}_counts"] = [item.count, item.of]
+    return data

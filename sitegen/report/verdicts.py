@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sitegen.report import formats
+from sitegen.report import formats, sampling
 from sitegen.report.formats import percent, plural, points
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
@@ -71,6 +71,8 @@ def overall(report: Report) -> Verdict:
         guess = f"Always answering “{report.names.full[figures.baseline.label]}”"
         return Verdict(AT_CHANCE, f"{guess} scores {percent(figures.baseline.accuracy)}. {detail}")
     extras = _against_guessing(report) or _quickest(report)
+    if source := sampling.source(report):
+        detail = f"{detail.strip()} These are estimates {source}."
     return Verdict(headline, f"{detail.strip()} {extras}".strip())
 
 
@@ -187,6 +189,8 @@ def of_evaluator(report: Report, score: Score) -> Verdict:
         )
     headline = f"{name} was right in {percent(score.accuracy)} of answers."
     interval = f"The 95% interval is {formats.percent_range(score.accuracy_interval)}."
+    if source := sampling.source(report):
+        interval = f"That is an estimate {source}. {interval}"
     details = interval, coverage(score), commonest_mistake(report, score)
     return Verdict(headline, " ".join(filter(None, details)))
 

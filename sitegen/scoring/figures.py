@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sitegen.scoring import stats
 from sitegen.scoring.evaluator.accuracy import Score, score_run
 from sitegen.scoring.evaluator.usage import ratio, shared_clock
+from sitegen.scoring.frame import Frame
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.labels.labellers import Labellers, compare_labellers
 from sitegen.scoring.labels.queue import Queue, review_queue
 from sitegen.scoring.labels.relabelling import Relabelling, relabelling
 from sitegen.scoring.pairs import SecondLook, Standing, second_look, standing
-from sitegen.scoring.stats import Share
+from sitegen.scoring.stats import Interval, Mask, Share
 from sitegen.scoring.switch.score import SwitchScore, score_switch
 from sitegen.study.model import Study
+
+_TOO_MANY_FOR_LUCK = 30
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,26 @@ class Baseline:
 
     label: str
     accuracy: Share
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """How the labelled cases were picked, and what they speak for."""
+
+    # Labels that chance picked, and the rest. Of those, the ones that were said to be random.
+    random: int
+    chosen: int
+    unlike: int
+    # The cases that the figures are for: more than the labelled ones, if they are `estimated`.
+    cases: int
+    estimated: bool
+    # How many groups the labelled cases are in.
+    groups: int
+    # The share of those cases that are positive.
+    positives: Share
+    positives_interval: Interval | None
+    # The evaluators whose every answer in some pass is the label, which may be a copy of it.
+    copied_from: list[str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +65,9 @@ class Figures:
     answers: int
     labels: dict[str, int]
     outcomes: dict[str, int]
+    # Each outcome's share of the cases that the figures are for.
+    mix: dict[str, Share]
+    sampled: Sampled
     baseline: Baseline | None
     evaluators: dict[str, Score]
     not_recorded: list[str]
@@ -59,12 +86,14 @@ class Figures:
     def beats_guessing(self) -> bool:
         """Whether some evaluator's whole interval is above always giving the commonest label."""
         grid = self.grid
-        return any(
-            score.accuracy_interval[0] * score.coverage.count
-            > np.bincount(grid.expected[grid.labelled & grid.runs[score.id].covers]).max()
-            for score in self.evaluators.values()
-            if score.accuracy_interval
-        )
+
+        def guess(id_: str) -> float:
+            asked = grid.labelled & grid.runs[id_].covers
+            weights = np.bincount(grid.expected[asked], grid.sample.weight[asked])
+            return float(weights.max() / weights.sum())
+
+        intervals = ((score.id, score.accuracy_interval) for score in self.evaluators.values())
+        return any(ends[0] > guess(id_) for id_, ends in intervals if ends)
 
     @property
     def at_chance(self) -> bool:
@@ -81,7 +110,7 @@ class Figures:
     @property
     def balanced_labels(self) -> bool:
         """Whether every outcome has about as many cases, so that balanced accuracy adds nothing."""
-        counts = [count for count in self.outcomes.values() if count]
+        counts = [share.value for share in self.mix.values() if share.value]
         return not counts or max(counts) <= 1.1 * min(counts)
 
     @property
@@ -90,15 +119,18 @@ class Figures:
         return [self.evaluators[id_] for id_ in {**self.standing.accuracy, **self.evaluators}]
 
 
-def score_study(study: Study) -> Figures:
-    grid = Grid(study)
+def score_study(study: Study, frame: Frame | None = None) -> Figures:
+    grid = Grid(study, frame)
     question = study.question
-    counts = np.bincount(grid.expected[grid.labelled], minlength=len(question.names))
-    labels = dict(zip(question.names, counts.tolist(), strict=True))
-    labelled = sum(labels.values())
-    commonest = max(labels, key=labels.__getitem__)
+
+    def share(cases: Mask) -> Share:
+        return stats.share(cases.astype(int), grid.labelled.astype(int), grid.sample.weight)
+
+    shares = {name: share(grid.expected == index) for name, index in question.index.items()}
+    mix = {outcome: share(grid.is_outcome(grid.expected, outcome)) for outcome in question.outcomes}
+    labelled, commonest = int(grid.labelled.sum()), max(shares, key=lambda n: shares[n].value or 0)
     evaluators = {id_: score_run(grid, run) for id_, run in grid.runs.items()}
-    overall = standing(grid, grid.labelled)
+    overall = standing(grid, np.ones_like(grid.labelled))
     clock = shared_clock(grid.runs.values())
     switch = score_switch(grid)
     return Figures(
@@ -106,9 +138,11 @@ def score_study(study: Study) -> Figures:
         cases=len(study.cases),
         labelled=labelled,
         answers=len(study.answers),
-        labels=labels,
-        outcomes={o: int(grid.is_outcome(grid.expected, o).sum()) for o in question.outcomes},
-        baseline=Baseline(commonest, Share(labels[commonest], labelled)) if labelled else None,
+        labels={name: each.count for name, each in shares.items()},
+        outcomes={outcome: each.count for outcome, each in mix.items()},
+        mix=mix,
+        sampled=_sampled(grid, mix.get(question.positive or "", Share(0, 0))),
+        baseline=Baseline(commonest, shares[commonest]) if labelled else None,
         evaluators=evaluators,
         not_recorded=[id_ for id_ in study.evaluators if id_ not in evaluators],
         standing=overall,
@@ -121,8 +155,30 @@ def score_study(study: Study) -> Figures:
         second_look=second_look(grid, overall),
         switch=switch,
         queue=review_queue(grid, switch),
-        labellers=compare_labellers(study),
+        labellers=compare_labellers(study, grid.sample.frame),
         relabelling=relabelling(grid, overall, switch),
+    )
+
+
+def _sampled(grid: Grid, positives: Share) -> Sampled:
+    draw, sample, rows = grid.draw, grid.sample, np.arange(len(grid.expected))
+    found = sample.rate(rows, grid.positive[:, None].astype(float), np.ones_like(rows))
+    return Sampled(
+        random=int((grid.labelled & ~draw.chosen).sum()),
+        chosen=int(draw.chosen.sum()),
+        unlike=int(draw.unlike.sum()),
+        cases=round(stats.total(sample.weight)),
+        estimated=sample.estimated,
+        groups=len(np.unique(sample.frame.group[grid.labelled])),
+        positives=positives,
+        positives_interval=found.interval if found and positives.of else None,
+        copied_from=[
+            id_
+            for id_, run in grid.runs.items()
+            if (grid.labelled & run.covers).sum() >= _TOO_MANY_FOR_LUCK
+            and np.any(np.all(run.right == run.scored, axis=0))
+            and not run.always_wrong.any()
+        ],
     )
 
 

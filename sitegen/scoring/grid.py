@@ -1,47 +1,81 @@
 """A study's labels, tags and answers as arrays."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from sitegen.scoring.run import NONE, Run
-from sitegen.scoring.stats import Ints, Mask
+from sitegen.scoring.draw import Draw, Origin, origin_of
+from sitegen.scoring.frame import Frame
+from sitegen.scoring.run import Run
+from sitegen.scoring.sample import Sample
+from sitegen.scoring.stats import NONE, Ints, Mask
+from sitegen.scoring.strata import stratify
 from sitegen.study.model import Study
 from sitegen.study.size_limits import MAX_GROUPS
 
 
 @dataclass(frozen=True, eq=False)
-class CaseKind:
-    """The cases that share a tag's value or, if `tag` is None, a label."""
+class Tagged:
+    """The cases that share a tag's value."""
 
-    tag: str | None
+    tag: str
     # Empty for the cases that lack the tag.
     value: str
     cases: Ints
 
 
 class Grid:
-    def __init__(self, study: Study, *, every_label: bool = False) -> None:
-        """A label that is set apart would bias estimates, so its case counts as unlabelled
-        unless `every_label` is set."""
+    def __init__(self, study: Study, frame: Frame | None = None) -> None:
+        """`frame` is that of the same cases, if it is at hand or their text is withheld."""
         self.study = study
         self.question = question = study.question
-        apart = set() if every_label else set(study.set_apart)
-        labels = (None if case.id in apart else case.expected for case in study.cases)
-        self.expected: Ints = np.array([question.index.get(label or "", NONE) for label in labels])
-        self.labelled: Mask = self.expected != NONE
+        frame = frame or Frame.of(study.cases)
         # The last entry is for NONE, which indexes from the end.
         self.outcome: Ints = np.array(
             [*(question.outcomes.index(question.outcome_of[n]) for n in question.names), NONE]
         )
-        self.positive: Mask = self.is_outcome(self.expected, question.positive)
-        row = {case.id: index for index, case in enumerate(study.cases)}
+        expected, origin = _labels(study)
+        plain, row = Sample.plain(frame, expected), {c.id: n for n, c in enumerate(study.cases)}
         self.runs = {
-            id_: Run(evaluator, question, answers, [row[a.case] for a in answers], self.expected)
+            id_: Run(evaluator, question, answers, [row[a.case] for a in answers], plain)
             for id_, evaluator in study.evaluators.items()
             if (answers := study.answers_of.get(id_))
         }
+        switch, kind = study.settings.switch, np.zeros(len(expected), dtype=np.int64)
+        for number, each in enumerate(self.split_by(switch.by) if switch and switch.by else ()):
+            kind[each.cases] = number
+        ids = (switch.candidate, switch.incumbent) if switch else ()
+        pair = [self.runs[id_] for id_ in ids] if self.runs.keys() >= set(ids) else []
+        in_corpus = np.isin(origin, (Origin.RANDOM_CORPUS, Origin.CHOSEN_CORPUS))
+        strata = stratify(list(self.runs.values()), pair, kind, in_corpus)
+        self._weigh(Draw.of(frame, strata, expected, origin))
+
+    def _weigh(self, draw: Draw) -> None:
+        self.draw, self.sample = draw, draw.sample
+        self.expected: Ints = draw.sample.expected
+        self.labelled: Mask = draw.sample.labelled
+        self.positive: Mask = self.is_outcome(self.expected, self.question.positive)
+        self.runs = {id_: run.under(draw.sample) for id_, run in self.runs.items()}
+
+    def under(self, expected: Ints, origin: Ints) -> Self:
+        """The same answers, against other labels."""
+        grid = copy.copy(self)
+        for name in ("right_answers", "hardest_first"):
+            vars(grid).pop(name, None)
+        grid._weigh(Draw.of(self.sample.frame, self.draw.strata, expected, origin))
+        return grid
+
+    def unweighted(self) -> Self:
+        """With each label speaking for its own case alone."""
+        return self.under(
+            self.expected, np.where(self.labelled, Origin.CHOSEN_CORPUS, Origin.QUEUE)
+        )
+
+    def with_original_labels(self) -> Self:
+        return self.under(*_labels(self.study.with_original_labels()))
 
     def is_outcome(self, options: Ints, outcome: str | None) -> Mask:
         if outcome is None:
@@ -65,8 +99,8 @@ class Grid:
         }
 
     @cached_property
-    def groups(self) -> dict[str, dict[str, list[int]]]:
-        """The tags that divide the corpus into a few groups."""
+    def broad_tags(self) -> dict[str, dict[str, list[int]]]:
+        """The tags that divide the corpus into a few parts."""
         cases = len(self.expected)
         return {
             name: values
@@ -74,22 +108,16 @@ class Grid:
             if len(values) <= MAX_GROUPS and all(len(v) < cases for v in values.values())
         }
 
-    def kinds_of(self, tag: str) -> list[CaseKind]:
+    def split_by(self, tag: str) -> list[Tagged]:
         """Every case under its value of this tag, those without one last."""
-        kinds = [CaseKind(tag, v, np.array(cases)) for v, cases in self.tags.get(tag, {}).items()]
+        parts = [Tagged(tag, v, np.array(cases)) for v, cases in self.tags.get(tag, {}).items()]
         untagged = [index for index, case in enumerate(self.study.cases) if tag not in case.tags]
-        return [*kinds, CaseKind(tag, "", np.array(untagged))] if untagged else kinds
+        return [*parts, Tagged(tag, "", np.array(untagged))] if untagged else parts
 
     @cached_property
-    def kinds(self) -> list[CaseKind]:
-        """Each way that a grader could be weak in one place: a tag's value, or a label."""
-        labels = [
-            CaseKind(None, name, np.flatnonzero(self.expected == index))
-            for name, index in self.question.index.items()
-        ]
-        # A tag that names single cases is no way to group them.
-        tagged = [kind for tag in self.tags for kind in self.kinds_of(tag) if len(kind.cases) > 1]
-        return [kind for kind in tagged + labels if 0 < len(kind.cases) < len(self.expected)]
+    def tagged(self) -> list[Tagged]:
+        """The cases under each value of each tag. A value that names one case is no slice."""
+        return [part for tag in self.tags for part in self.split_by(tag) if len(part.cases) > 1]
 
     @cached_property
     def answers(self) -> Ints:
@@ -119,8 +147,8 @@ class Grid:
                 split |= ~(top & other).any(axis=1)
         return split
 
-    @cached_property
-    def by_id(self) -> Ints:
-        """An order that does not depend on the order of rows, for seeded splits."""
-        cases = self.study.cases
-        return np.array(sorted(range(len(cases)), key=lambda index: cases[index].id))
+
+def _labels(study: Study) -> tuple[Ints, Ints]:
+    """Each case's label, and its Origin."""
+    expected = [study.question.index.get(case.expected or "", NONE) for case in study.cases]
+    return np.array(expected), np.array([origin_of(study, case) for case in study.cases])

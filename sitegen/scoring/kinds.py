@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.scoring.grid import Grid
+from sitegen.scoring.measures import good_answers
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Mask
-from sitegen.scoring.switch.harms import good_answers
 
 Kinds = NDArray[np.int8]
 

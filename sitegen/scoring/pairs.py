@@ -9,8 +9,9 @@ import numpy as np
 
 from sitegen.scoring import stats
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.run import NONE, Run
-from sitegen.scoring.stats import ALPHA, Interval, Ints, Mask
+from sitegen.scoring.run import Run
+from sitegen.scoring.sample import Gaps
+from sitegen.scoring.stats import ALPHA, NONE, Interval, Ints, Mask
 
 # The exact test needs whole numbers. Shares of passes are rounded to this many parts at most.
 _FINEST = 27_720
@@ -86,20 +87,27 @@ class SecondLook:
 
 def _gap(a: Run, b: Run, cases: Mask) -> tuple[float, Interval, float]:
     """a's accuracy minus b's, its interval and its p-value. A case that one lacks counts wrong."""
-    passes = [np.maximum(run.times_asked[cases], 1) for run in (a, b)]
-    scale = min(_FINEST, math.lcm(*np.unique(passes).tolist()))
-    rates = [run.right[cases].sum(axis=1) / k for run, k in zip((a, b), passes, strict=True)]
-    whole: Ints = np.rint((rates[0] - rates[1]) * scale).astype(np.int64)
-    total, squares = int(whole.sum()) / scale, int((whole**2).sum()) / scale**2
-    low, high = map(float, stats.paired_bounds(total, squares, len(whole)))
-    return total / len(whole), (low, high), stats.sign_flip_p(whole)
+    sample, rows = a.sample, np.flatnonzero(cases)
+    passes = [np.maximum(run.times_asked[rows], 1) for run in (a, b)]
+    new, old = (r.votes[rows] / k[:, None] for r, k in zip((a, b), passes, strict=True))
+    by_label, known = new - old, sample.labelled[rows]
+    gap = by_label[np.arange(len(rows)), sample.expected[rows]] * known
+    low, high = (np.where(known, gap, end) for end in (by_label.min(axis=1), by_label.max(axis=1)))
+    found = sample.gap(rows, Gaps(rows, low[:, None], high[:, None]))
+    sums = sample.by_group(rows, (gap * sample.weight[rows])[:, None])[:, 0]
+    scale: float = min(_FINEST, math.lcm(*np.unique(passes).tolist()))
+    if sample.estimated or np.abs(sums).max() * scale > _FINEST:
+        scale = _FINEST / max(1, np.abs(sums).max())
+    whole: Ints = np.rint(sums * scale).astype(np.int64)
+    return float(found.value[0]), found.interval, stats.sign_flip_p(whole)
 
 
 def compare(runs: Sequence[Run], cases: Mask) -> list[Pair]:
     """Every two evaluators, on those of the cases that both were asked."""
     couples = [(a, b, cases & a.covers & b.covers) for a, b in combinations(runs, 2)]
-    couples = [(a, b, shared) for a, b, shared in couples if shared.any()]
+    couples = [(a, b, both) for a, b, both in couples if (both & a.sample.labelled).any()]
     gaps = [_gap(*couple) for couple in couples]
+    couples = [(a, b, both & a.sample.labelled) for a, b, both in couples]
     adjusted = stats.holm([p for _, _, p in gaps])
     return [
         Pair(
@@ -121,22 +129,24 @@ def compare(runs: Sequence[Run], cases: Mask) -> list[Pair]:
 
 
 def standing(grid: Grid, cases: Mask) -> Standing:
-    runs = {id_: run for id_, run in grid.runs.items() if (run.covers & cases).any()}
+    """`cases` includes any unlabelled ones that the labels speak for."""
+    weight, size = grid.sample.weight * cases, int((cases & grid.labelled).sum())
+    runs = {id_: run for id_, run in grid.runs.items() if weight[run.covers].any()}
     if not runs:
-        return Standing(int(cases.sum()), {}, [], [], [])
+        return Standing(size, {}, [], [], [])
     right = {
-        id_: round(stats.sum_of_ratios(run.right[cases].sum(axis=1), run.times_asked[cases]), 9)
+        id_: round(stats.total(np.nan_to_num(run.by_case(run.right)) * weight), 9)
         for id_, run in runs.items()
     }
     top, *others = sorted(runs, key=lambda id_: -right[id_])
-    accuracy = {id_: right[id_] / int(runs[id_].covers[cases].sum()) for id_ in [top, *others]}
-    found = Standing(int(cases.sum()), accuracy, compare(list(runs.values()), cases), [top], [])
+    accuracy = {id_: right[id_] / stats.total(weight[runs[id_].covers]) for id_ in [top, *others]}
+    found = Standing(size, accuracy, compare(list(runs.values()), cases), [top], [])
     for id_ in others:
         best, other, pair = runs[top], runs[id_], found.pair(top, id_)
         beaten = pair is not None and pair.distinguishable and pair.difference > 0
         if beaten and _ahead_whatever_is_missing(best, other, cases & other.covers):
             continue
-        lacks = (cases & best.covers & ~other.covers).any()
+        lacks = (cases & grid.labelled & best.covers & ~other.covers).any()
         trails = lacks and _ahead_whatever_is_missing(best, other, cases & best.covers)
         (found.undecided if trails else found.leaders).append(id_)
     return found
@@ -162,7 +172,7 @@ def second_look(grid: Grid, overall: Standing) -> SecondLook | None:
         steady &= ((run.choice == shared[:, None]) | ~run.asked).all(axis=1)
     if not cases.any():
         return None
-    without = standing(grid, grid.labelled & ~cases)
+    without = standing(grid, ~cases)
     return SecondLook(
         cases=cases,
         unanimous=cases & steady,

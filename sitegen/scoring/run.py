@@ -3,7 +3,7 @@
 A pass that was never asked is missing: it is neither right nor wrong, and is in no denominator.
 """
 
-import math
+import copy
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.scoring import stats
-from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share, case_variances
+from sitegen.scoring.sample import Sample
+from sitegen.scoring.stats import NONE, Floats, Interval, Ints, Mask, Share, case_variances
 from sitegen.study.model import Answer
 from sitegen.study.settings import Evaluator, Question
 
-# No answer, or no label.
-NONE = -1
+_NEED_LABELS = ("right", "scored", "weights", "mostly_right", "always_wrong")
 
 
 class Run:
@@ -28,11 +28,11 @@ class Run:
         question: Question,
         answers: list[Answer],
         cases: list[int],
-        expected: Ints,
+        sample: Sample,
     ) -> None:
-        """`cases` gives each answer's row, and `expected` each row's label."""
+        """`cases` gives each answer's row."""
         self.evaluator, self.question = evaluator, question
-        self.answers, self.expected = answers, expected
+        self.answers, self.sample = answers, sample
         saved, columns = np.unique([answer.pass_ for answer in answers], return_inverse=True)
         # Numbered from 1, whichever way they were saved.
         self.passes: list[int] = (saved + (saved[0] == 0)).tolist()
@@ -41,6 +41,18 @@ class Run:
         self.times_asked: Ints = self.asked.sum(axis=1)
         # The cases that it was asked at least once.
         self.covers: Mask = self.times_asked > 0
+
+    @property
+    def expected(self) -> Ints:
+        return self.sample.expected
+
+    def under(self, sample: Sample) -> "Run":
+        """The same answers, against other labels or weights."""
+        run = copy.copy(self)
+        run.sample = sample
+        for name in _NEED_LABELS:
+            vars(run).pop(name, None)
+        return run
 
     def _spread(self, values: Any, missing: Any) -> NDArray[Any]:
         """Puts a value for each answer in its slot."""
@@ -52,22 +64,31 @@ class Run:
         """A numeric field of every answer, NaN where unknown."""
         return self._spread(np.array(list(map(attrgetter(field), self.answers)), float), np.nan)
 
-    def share(self, hits: Mask, among: Mask | bool = True) -> Share:
-        """`among` may pick whole cases, as a column, or single answers."""
-        among = self.asked & among
-        return stats.share((hits & among).sum(axis=1), among.sum(axis=1), self.times_asked)
+    def share(self, hits: Mask, among: Mask | None = None) -> Share:
+        """Of every answer or, by their labels' weights, of those `among` the labelled ones.
 
-    def interval(self, hits: Mask, cases: Mask | Ints) -> Interval | None:
-        """The 95% interval of the share of answers to these cases that are hits."""
-        return stats.rate_interval(hits[cases].sum(axis=1), self.times_asked[cases])
+        `among` may pick whole cases, as a column, or single answers.
+        """
+        answers = self.asked if among is None else self.asked & among
+        weights = (1 if among is None else self.sample.weight) / np.maximum(self.times_asked, 1)
+        return stats.share((hits & answers).sum(axis=1), answers.sum(axis=1), weights)
 
-    def mean(self, values: NDArray[Any], among: Mask | bool = True) -> float | None:
-        """The mean of the known values, each case weighing the same."""
-        known = self.asked & among & ~np.isnan(values)
-        if not known.any():
+    def interval(self, hits: Mask, cases: Mask | Ints | None = None) -> Interval | None:
+        """The 95% interval of the share of answers that are hits, over these cases or all."""
+        rows = np.arange(len(self.covers))[slice(None) if cases is None else cases]
+        rows = rows[self.covers[rows]]
+        passes = self.times_asked[rows]
+        found = self.sample.rate(rows, (hits[rows].sum(axis=1) / passes)[:, None], passes)
+        return found.interval if found else None
+
+    def mean(self, values: NDArray[Any], among: Mask | None = None) -> float | None:
+        """The mean of the known values, weighed as a share is."""
+        known = self.asked & ~np.isnan(values) & (among is None or among)
+        weights = (self.parts if among is None else self.weights)[known]
+        if not weights.any():
             return None
-        weights = self.weights[known] / self.weights[known].max()
-        return math.fsum((values[known] * weights).tolist()) / math.fsum(weights.tolist())
+        weights = weights / weights.max()
+        return stats.total(values[known] * weights) / stats.total(weights)
 
     def by_case(self, values: NDArray[Any]) -> Floats:
         """Each case's mean over its own passes. NaN for a case that was never asked."""
@@ -78,19 +99,18 @@ class Run:
         """Each case's value in the first pass that it was asked."""
         return np.asarray(values[np.arange(len(values)), self.asked.argmax(axis=1)])
 
-    @cached_property
-    def without_errors(self) -> "Run | None":
-        """The same run, as if its failed calls had never been made. None if all of them failed."""
-        kept = [position for position, answer in enumerate(self.answers) if answer.answer]
-        answers, cases = [self.answers[n] for n in kept], self._slots[0][kept].tolist()
-        return Run(self.evaluator, self.question, answers, cases, self.expected) if kept else None
+    def only(self, answers: Mask) -> "Run | None":
+        """The same run, as if no other calls had been made. None if that leaves none."""
+        kept = np.flatnonzero(answers[self._slots]).tolist()
+        given, cases = [self.answers[n] for n in kept], self._slots[0][kept].tolist()
+        return Run(self.evaluator, self.question, given, cases, self.sample) if kept else None
 
     def answering(self, choices: Ints) -> "Run":
         """The same run, as if it had chosen these options."""
         names = [*self.question.names, None]
         given = zip(self.answers, choices[self._slots].tolist(), strict=True)
         answers = [replace(answer, answer=names[choice]) for answer, choice in given]
-        return Run(self.evaluator, self.question, answers, self._slots[0].tolist(), self.expected)
+        return Run(self.evaluator, self.question, answers, self._slots[0].tolist(), self.sample)
 
     @cached_property
     def rows(self) -> list[list[Answer | None]]:
@@ -100,9 +120,14 @@ class Run:
         return [[answers[position] for position in row] for row in positions]
 
     @cached_property
-    def weights(self) -> Floats:
+    def parts(self) -> Floats:
         """Each answer's part of its case."""
         return np.asarray(self.asked / np.maximum(self.times_asked, 1)[:, None])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each answer's part of its label's weight."""
+        return np.asarray(self.parts * self.sample.weight[:, None])
 
     @cached_property
     def choice(self) -> Ints:

@@ -67,17 +67,11 @@ def of_findings(
 
 
 def _of_labels(labels: Relabelling) -> Iterator[Selection]:
-    cases = {"changed": labels.changed, "added": labels.added}
-    if labels.set_apart:
-        cases["set-apart"] = labels.set_apart.cases
-    for topic, mask in cases.items():
+    for topic, mask in {"changed": labels.changed, "added": labels.added}.items():
         yield Selection(("labels", topic), f"labels.{topic}", mask)
-    for topic, scored in (
-        ("set-apart-right", labels.set_apart),
-        ("original-right", labels.original),
-    ):
-        for id_, right in scored.right.items() if scored else ():
-            yield Selection.of_answers((topic, id_), f"{topic}.{slug(id_)}", {id_: right})
+    for id_, right in labels.original.right.items() if labels.original else ():
+        key = f"original-right.{slug(id_)}"
+        yield Selection.of_answers(("original-right", id_), key, {id_: right})
 
 
 def _of_evaluator(figures: Figures, score: Score) -> Iterator[Selection]:
@@ -86,6 +80,8 @@ def _of_evaluator(figures: Figures, score: Score) -> Iterator[Selection]:
     yield Selection(("lacks", id_), f"lacks.{stem}", figures.grid.labelled & ~run.covers)
     if score.precision_if_rare:
         yield Selection(("false-alarms", id_), f"false-alarms.{stem}", score.false_alarm_cases)
+    for topic, rate in vars(score.by_group).items() if score.by_group else ():
+        yield Selection(("groups", topic, id_), f"groups.{topic}.{stem}", rate.cases)
     if not score.probabilities:
         return
     right = {id_: run.right & ~np.isnan(run.chosen_probability)}

@@ -1,4 +1,4 @@
-"""Intervals and tests. The case is the unit: five passes over one case are one observation."""
+"""Shares, tests and measures of agreement. Five passes over one case are one observation."""
 
 import math
 from dataclasses import dataclass
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Interval = tuple[float, float]
 
+# No answer, no label, or no stratum.
+NONE = -1
 Z = 1.959963984540054
 ALPHA = 0.05
 # A figure that equals its limit must not miss it through floating point.
@@ -27,13 +28,13 @@ class Share:
 
     count: int
     of: int
-    # The share when each case weighs the same, if uneven passes make that differ from count / of.
+    # The share by weight, if labels' weights or uneven passes make that differ from count / of.
     weighted: float | None = None
 
     @classmethod
     def weighing(cls, count: float, of: float, weight: float, of_weight: float) -> "Share":
-        """From the counts of answers, and the same counts with each case's answers adding to 1."""
-        if not of:
+        """From the counts of answers, and their weights."""
+        if not (of and of_weight):
             return cls(0, 0)
         value = round(weight / of_weight, 12) + 0.0
         return cls(round(count), round(of), None if abs(value - count / of) < ROUNDING else value)
@@ -45,57 +46,21 @@ class Share:
         return self.count / self.of if self.of else None
 
 
-def sum_of_ratios(counts: NDArray[Any], passes: Ints, power: int = 1) -> float:
-    """The sum over cases of (count / passes) ** power. Row order cannot change it."""
-    totals = np.bincount(passes, counts**power)[1:]
-    return float((totals / np.arange(1, len(totals) + 1) ** power).sum())
+def total(values: NDArray[Any]) -> float:
+    """An exact sum, which the order of rows cannot change."""
+    return math.fsum(values[values != 0].tolist())
 
 
-def share(hits: Ints, among: Ints, passes: Ints) -> Share:
-    """Takes each case's count of hits, of answers that could have been hits, and of passes."""
-    weights = sum_of_ratios(hits, passes), sum_of_ratios(among, passes)
-    return Share.weighing(int(hits.sum()), int(among.sum()), *weights)
+def share(hits: Ints, among: Ints, weights: Floats) -> Share:
+    """Takes each case's count of hits and of answers that could have been, and what each weighs."""
+    counts = int(hits.sum()), int(among.sum())
+    return Share.weighing(*counts, total(hits * weights), total(among * weights))
 
 
 def mean(values: NDArray[Any]) -> float | None:
     """Of the known values. The sum is exact, so row order cannot change it."""
     known = values[~np.isnan(values)]
     return math.fsum(known.tolist()) / known.size if known.size else None
-
-
-def effective_passes(passes: Ints) -> float:
-    """How many passes of every case would tell as much as these do: their harmonic mean."""
-    return len(passes) / sum_of_ratios(np.ones(len(passes)), passes)
-
-
-def rate_interval(hits: Ints, passes: Ints) -> Interval | None:
-    """The 95% interval of a rate, from each case's count of hits and of passes."""
-    hits, passes = hits[passes > 0], passes[passes > 0]
-    if not len(passes):
-        return None
-    sums = sum_of_ratios(hits, passes), sum_of_ratios(hits, passes, 2)
-    low, high = rate_bounds(*sums, len(passes), effective_passes(passes))
-    return float(low), float(high)
-
-
-def rate_bounds(total: Any, squares: Any, cases: Any, passes: float) -> tuple[Any, Any]:
-    """Clopper–Pearson on an effective sample size, from sums of per-case rates and squares."""
-    # One always-right and one always-wrong case keep the variance ratio away from 0/0.
-    guarded = (total + 1) / (cases + 2)
-    ratio = ((squares + 1) / (cases + 2) - guarded**2) / (guarded * (1 - guarded))
-    n = np.clip(cases / ratio, cases, cases * passes)
-    x = total / cases * n
-    return (
-        np.where(total < ROUNDING, 0.0, betaincinv(x, n - x + 1, ALPHA / 2)),
-        np.where(total > cases - ROUNDING, 1.0, betaincinv(x + 1, n - x, 1 - ALPHA / 2)),
-    )
-
-
-def paired_bounds(total: Any, squares: Any, cases: Any) -> tuple[Any, Any]:
-    """Bonett–Price, from the sum and the sum of squares of per-case differences."""
-    centre = total / (cases + 2)
-    half = Z * np.sqrt(((squares + 2) / (cases + 2) - centre**2) / (cases + 2))
-    return np.maximum(centre - half, -1), np.minimum(centre + half, 1)
 
 
 def sign_flip_p(differences: Ints) -> float:

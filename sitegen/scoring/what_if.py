@@ -28,6 +28,8 @@ class Group:
 
     outcomes: list[str]
     cases: int
+    # How many independent cases of equal weight would tell as much. Tallies are scaled to it.
+    size: float
     positive: bool
 
 
@@ -50,8 +52,8 @@ class Plan:
     setup: Setup
     # The one that gets every check, then the one that gets those handed on.
     evaluators: list[str]
-    # For each group, the labelled cases that these were asked.
-    cases: list[int]
+    # For each group, the labelled cases that these were asked, scaled as its size is.
+    cases: list[float]
     # A tally for each position of each dial, to be added up. One that no dial moves is [[tally]].
     tallies: list[list[Tally]]
 
@@ -69,19 +71,26 @@ class Counts:
 
 
 def count(figures: Figures) -> Counts:
-    """Takes the figures of a study that has labels. Each case weighs 1, whatever its passes."""
+    """Takes the figures of a study that has labels."""
     grid, switch, wanted = figures.grid, figures.switch, figures.grid.study.settings.switch
-    groups = _groups(figures)
-    members = [_cases_of(grid, group) for group in groups]
+    sets, positive = _outcome_sets(figures), grid.question.positive
+    members, weight = [_cases_of(grid, outcomes) for outcomes in sets], grid.sample.weight.copy()
+    for rows in filter(len, members):
+        squares = (grid.sample.by_group(rows, weight[rows, None]) ** 2).sum()
+        weight[rows] *= weight[rows].sum() / squares
+    groups = [
+        Group(outcomes, len(rows), _size(weight, rows), outcomes == [positive])
+        for outcomes, rows in zip(sets, members, strict=True)
+    ]
     pair = [switch.candidate, switch.incumbent] if switch else []
     ids = list(dict.fromkeys([*pair, *(score.id for score in figures.ranked)]))
-    plans = [_alone(grid, grid.runs[id_], members) for id_ in ids]
+    plans = [_alone(grid, grid.runs[id_], members, weight) for id_ in ids]
     dials = _dials(switch) if switch else []
     if switch:
         setups: list[Setup] = ["incumbent", "person"] if dials else ["incumbent"]
-        plans[2:2] = [_backed(switch, setup, dials, members) for setup in setups]
-    everything = [[0.0, group.cases, 0.0] for group in groups]
-    plans.append(Plan("people", [], [group.cases for group in groups], [[everything]]))
+        plans[2:2] = [_backed(switch, setup, dials, members, weight) for setup in setups]
+    everything = [[0.0, group.size, 0.0] for group in groups]
+    plans.append(Plan("people", [], [group.size for group in groups], [[everything]]))
     verdicts = {each.verdict for each in (switch, *switch.by_kind.values())} if switch else None
     return Counts(
         groups=groups,
@@ -93,21 +102,23 @@ def count(figures: Figures) -> Counts:
     )
 
 
-def _groups(figures: Figures) -> list[Group]:
+def _size(weight: Floats, rows: Ints) -> float:
+    return round(float(weight[rows].sum()), 6)
+
+
+def _outcome_sets(figures: Figures) -> list[list[str]]:
     question, sizes = figures.grid.question, figures.outcomes
     named = question.positive, question.negative, question.abstain
     ranked = sorted(sizes, key=lambda outcome: (outcome not in named, -sizes[outcome]))
     rare = ranked[MOST_GROUPS - 1 :] if len(ranked) > MOST_GROUPS else []
     # Those with no labelled case stay apart, so that the others cannot speak for them.
     pools = [o for o in rare if sizes[o]], [o for o in rare if not sizes[o]]
-    sets = [*([outcome] for outcome in sizes if outcome not in rare), *filter(None, pools)]
-    return [Group(s, sum(map(sizes.__getitem__, s)), s == [question.positive]) for s in sets]
+    return [*([outcome] for outcome in sizes if outcome not in rare), *filter(None, pools)]
 
 
-def _cases_of(grid: Grid, group: Group) -> Ints:
-    """In order of id, so that the order of rows cannot change a sum."""
-    wanted = [grid.question.outcomes.index(outcome) for outcome in group.outcomes]
-    return grid.by_id[np.isin(grid.outcome[grid.expected[grid.by_id]], wanted)]
+def _cases_of(grid: Grid, outcomes: list[str]) -> Ints:
+    wanted, order = [grid.question.outcomes.index(o) for o in outcomes], grid.sample.frame.order
+    return order[np.isin(grid.outcome[grid.expected[order]], wanted)]
 
 
 def _price(score: Score) -> float | None:
@@ -129,10 +140,10 @@ def _rounded(sums: Floats) -> Floats:
     return np.abs(sums.round(6))
 
 
-def _alone(grid: Grid, run: Run, members: list[Ints]) -> Plan:
-    events = [event * run.weights for event in _events(grid, run)]
+def _alone(grid: Grid, run: Run, members: list[Ints], weight: Floats) -> Plan:
+    events = [event * run.parts * weight[:, None] for event in _events(grid, run)]
     sums = np.array([[*(event[rows].sum() for event in events), 0] for rows in members])
-    cases = [int(run.covers[rows].sum()) for rows in members]
+    cases = [_size(weight, rows[run.covers[rows]]) for rows in members]
     return Plan("alone", [run.evaluator.id], cases, [[_rounded(sums).tolist()]])
 
 
@@ -154,7 +165,9 @@ def _dials(switch: SwitchScore) -> list[Dial]:
     return [dial("low", opening, lows), dial("high", opening, highs)]
 
 
-def _backed(switch: SwitchScore, setup: Setup, dials: list[Dial], members: list[Ints]) -> Plan:
+def _backed(
+    switch: SwitchScore, setup: Setup, dials: list[Dial], members: list[Ints], weight: Floats
+) -> Plan:
     """The candidate keeps what it is sure of, and the incumbent or a person gets the rest."""
     cascade, pairing = switch.cascade, switch.cascade.pairing
     grid, new = pairing.grid, pairing.candidate
@@ -170,11 +183,11 @@ def _backed(switch: SwitchScore, setup: Setup, dials: list[Dial], members: list[
     sides = [new.choice != 0, new.choice == 0] if len(dials) == 2 else [new.asked]
     tallies = []
     for side, steps in zip(sides, [dial.steps for dial in dials] or [[0]], strict=True):
-        weights = side * new.weights
+        weights = side * new.parts * weight[:, None]
         changes = list(zip(handed * weights, (kept - handed) * weights, strict=True))
         sums = [
             [start[rows].sum() + cascade.kept_sums(change, rows) for start, change in changes]
             for rows in members
         ]
         tallies.append(_rounded(np.moveaxis(np.array(sums), 2, 0)[steps]).tolist())
-    return Plan(setup, ids, [len(rows) for rows in members], tallies)
+    return Plan(setup, ids, [_size(weight, rows) for rows in members], tallies)

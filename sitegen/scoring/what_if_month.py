@@ -71,7 +71,7 @@ class Comparison:
     moved: bool
 
 
-def rate(count: float, cases: int, labelled: int) -> Amount:
+def rate(count: float, cases: float, labelled: float) -> Amount:
     """The share `count` of `cases`, with Wilson's interval, corrected for continuity.
 
     Each case is one observation. Labelled cases that were never asked could have gone either way.
@@ -111,7 +111,7 @@ def _amounts(counts: Counts, plan: Plan, inputs: Inputs) -> dict[str, Amount]:
         if plan.setup == "people":
             rates = [Amount(0), Amount(1), Amount(0), Amount(1)]
         elif cases:
-            rates = [rate(count, cases, group.cases) for count in (*tally, tally[0] + tally[1])]
+            rates = [rate(count, cases, group.size) for count in (*tally, tally[0] + tally[1])]
         else:
             return {}
         wrong, reviews, handed, unflagged = (each.times(inputs.checks * share) for each in rates)
@@ -138,7 +138,7 @@ def _month(counts: Counts, plan: Plan, inputs: Inputs) -> Month:
     return Month(
         amounts=_amounts(counts, plan, inputs),
         priced=all(inputs.prices[id_] is not None for id_ in plan.evaluators),
-        complete=plan.cases == [group.cases for group in counts.groups],
+        complete=plan.cases == [group.size for group in counts.groups],
         twin=twin,
     )
 

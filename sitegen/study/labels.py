@@ -58,12 +58,6 @@ class Review:
     def split(self) -> bool:
         return len({each.label for each in self.latest.values()}) > 1
 
-    @property
-    def was_sought(self) -> bool:
-        """Whether it was first labelled from the site, where people choose which cases to label."""
-        first = min(self.history, key=lambda each: (each.date or "", each.sought is not None))
-        return first.sought is not None
-
 
 @lru_cache(maxsize=10_000)
 def labeller_key(name: str) -> str:

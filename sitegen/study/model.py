@@ -12,7 +12,6 @@ from pydantic import ConfigDict, Field, with_config
 
 from sitegen.errors import Problem
 from sitegen.redaction import public_name
-from sitegen.study.draw import Draw, worked_draw
 from sitegen.study.labels import Label, Review, in_order, reviews_of
 from sitegen.study.runs import RunNote, SavedRun, Wording, saved_runs, split
 from sitegen.study.settings import Evaluator, Question, Sampling, Settings, Variant
@@ -158,15 +157,6 @@ class Study:
     def newly_labelled(self) -> list[str]:
         """The ids of cases that have a label, and none in the corpus."""
         return [case.id for case in self.cases if case.relabelled and case.original is None]
-
-    @cached_property
-    def draw(self) -> Draw:
-        return worked_draw((case.id for case in self.cases if case.original is None), self.reviews)
-
-    @cached_property
-    def set_apart(self) -> list[str]:
-        """The ids of cases whose new label the random draw has not reached: no fair sample."""
-        return [id_ for id_ in self.newly_labelled if id_ in self.draw.ahead]
 
     @cached_property
     def has_original_labels(self) -> bool:

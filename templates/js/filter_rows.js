@@ -50,7 +50,7 @@ function row(i, id, slug) {
     "tr",
     {},
     element("th", { scope: "row" }, element("a", { href: `case/${slug || id}.html` }, id), element("small", {})),
-    element("td", {}, index.options[expectedOf(i)]?.full ?? index.setApart[i] ?? "No label yet"),
+    element("td", {}, index.options[expectedOf(i)]?.full ?? "No label yet"),
     ...index.evaluators.map((evaluator) => answerCell(evaluator, i)),
   );
 }

@@ -37,7 +37,7 @@ function compare(counts, inputs, z) {
       if (!cases && plan.setup !== "people") return null;
       const rates = plan.setup === "people"
         ? [0, 1, 0, 1].map((exact) => amount(exact))
-        : [...tally, tally[0] + tally[1]].map((count) => rate(count, cases, group.cases));
+        : [...tally, tally[0] + tally[1]].map((count) => rate(count, cases, group.size));
       const [wrong, reviews, handed, unflagged] = rates.map((r) => times(r, inputs.checks * share));
       terms[group.positive ? "misses" : "alarms"].push(wrong);
       if (group.positive) terms.unflagged.push(unflagged);
@@ -63,7 +63,7 @@ function compare(counts, inputs, z) {
   const months = counts.plans.map((plan) => ({
     amounts: amountsOf(plan),
     priced: plan.evaluators.every((id) => inputs.prices.get(id) !== null),
-    complete: counts.groups.every((group, n) => group.cases === plan.cases[n]),
+    complete: counts.groups.every((group, n) => group.size === plan.cases[n]),
     twin: isTwin(plan),
   }));
   const sound = months.filter((m) => m.amounts && m.priced && m.complete && !m.twin);

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sitegen.study.draw import draw_position
 
 import sitegen
 from sitegen.scoring.figures import score_study
 from sitegen.scoring.grid import Grid
-from sitegen.study.draw import draw_position
 from sitegen.study.labels import Label
 from tests.scoring.support import NOUL, SWITCH, score, study
 from tests.simulations import queue as simulation

@@ -9,9 +9,11 @@ from sitegen.study.settings import Settings
 QUESTION = {"positive": "bad", "negative": "ok", "options": [{"name": "bad"}, {"name": "ok"}]}
 OTHER = {"bad": "ok", "ok": "bad", "odd": "ok"}
 SWITCH = {"candidate": "new", "incumbent": "old"}
-SETTINGS = Settings(question=QUESTION, switch=SWITCH)
+SETTINGS = Settings(question=QUESTION, switch=SWITCH, sample="random")
 THREE_WAY = Settings(
-    question=QUESTION | {"options": [*QUESTION["options"], {"name": "odd"}]}, switch=SWITCH
+    question=QUESTION | {"options": [*QUESTION["options"], {"name": "odd"}]},
+    switch=SWITCH,
+    sample="random",
 )
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.scoring import stats
+from sitegen.scoring.evaluator.groups import GroupErrors, group_errors
+from sitegen.scoring.evaluator.precision import RarePositives, precision_if_rare
 from sitegen.scoring.evaluator.probabilities import (
     Levels,
     Noul,
@@ -15,9 +17,8 @@ from sitegen.scoring.evaluator.probabilities import (
 )
 from sitegen.scoring.evaluator.usage import Usage, usage
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.prevalence import Prevalence, RarePositives, precision_if_rare, prevalence
-from sitegen.scoring.run import NONE, Run
-from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share
+from sitegen.scoring.run import Run
+from sitegen.scoring.stats import NONE, Floats, Interval, Ints, Mask, Share
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Confusion:
 
     names: list[str]
     counts: list[list[int]]
+    # Each row's shares, by the labels' weights. None unless labels speak for other cases.
+    estimated: list[list[float]] | None
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Score:
     # Cases that are not positive and were answered positive at least once.
     false_alarm_cases: Mask
     precision_if_rare: list[RarePositives]
-    unlabelled_positives: Prevalence | None
+    by_group: GroupErrors | None
     abstentions: Share
     wrong_abstentions: Share
     wrong_decisions: Share
@@ -142,12 +145,12 @@ def score_run(grid: Grid, run: Run) -> Score:
         repeated_cases=repeated,
         correct=accuracy.count,
         accuracy=accuracy,
-        accuracy_interval=run.interval(right, grid.labelled),
+        accuracy_interval=run.interval(right),
         accuracy_by_pass={
-            number: Share(int(hits), int(asked))
-            for number, hits, asked in zip(run.passes, right.sum(0), scored.sum(0), strict=True)
+            number: stats.share(hits, asked, grid.sample.weight)
+            for number, hits, asked in zip(run.passes, right.T, scored.T, strict=True)
         },
-        right_per_pass=stats.sum_of_ratios(right.sum(axis=1), run.times_asked),
+        right_per_pass=stats.total(right.sum(axis=1) / np.maximum(run.times_asked, 1)),
         balanced_accuracy=stats.mean(np.array([s.value for s in outcome_recall.values()], float)),
         kappa=stats.kappa(weighed),
         f1=_f1(run, positive, flagged),
@@ -160,7 +163,7 @@ def score_run(grid: Grid, run: Run) -> Score:
         false_alarm_rate=_confused(grid, run, question.negative, question.positive),
         false_alarm_cases=np.asarray((flagged & scored & ~positive).any(axis=1)),
         precision_if_rare=precision_if_rare(grid, run),
-        unlabelled_positives=prevalence(grid, run),
+        by_group=group_errors(grid, run),
         abstentions=run.share(abstained),
         wrong_abstentions=run.share(abstained & ~right, scored),
         wrong_decisions=run.share(run.answered & ~abstained & ~right, scored),
@@ -175,10 +178,10 @@ def score_run(grid: Grid, run: Run) -> Score:
         },
         by_tag={
             name: {value: _slice(run, np.array(cases)) for value, cases in values.items()}
-            for name, values in grid.groups.items()
+            for name, values in grid.broad_tags.items()
         },
-        confusion=Confusion(question.names, confusion.tolist()),
-        outcome_confusion=Confusion(question.outcomes, by_outcome.tolist()),
+        confusion=_matrix(grid, question.names, confusion, weighed),
+        outcome_confusion=_matrix(grid, question.outcomes, by_outcome, weighed_by_outcome),
         probabilities=probabilities(grid, run),
         noul=noul(grid, run) if question.type == "noul" else None,
         levels=levels(grid, run, weighed) if question.type == "score" else None,
@@ -188,13 +191,18 @@ def score_run(grid: Grid, run: Run) -> Score:
 
 def _slice(run: Run, cases: Ints) -> Slice:
     right, asked = run.right[cases].sum(axis=1), run.scored[cases].sum(axis=1)
-    interval = stats.rate_interval(right, asked)
+    weights = run.sample.weight[cases] / np.maximum(asked, 1)
     sizes = int(np.count_nonzero(asked)), int(np.count_nonzero(run.expected[cases] != NONE))
-    return Slice(*sizes, stats.share(right, asked, asked), interval)
+    return Slice(*sizes, stats.share(right, asked, weights), run.interval(run.right, cases))
+
+
+def _matrix(grid: Grid, names: list[str], counts: Ints, weighed: Floats) -> Confusion:
+    shares = weighed / np.maximum(weighed.sum(axis=1, keepdims=True), stats.ROUNDING)
+    return Confusion(names, counts.tolist(), shares.tolist() if grid.sample.estimated else None)
 
 
 def _confusion(run: Run, expected: Ints, given: Ints, size: int) -> tuple[Ints, Floats]:
-    """The matrix in answers, and the same with each case weighing 1."""
+    """The matrix in answers, and the same by weight."""
     cells = (expected[:, None] * (size + 1) + given % (size + 1))[run.scored]
     weights, shape = run.weights[run.scored], (size, size + 1)
     # Summed in order of weight, so that the order of rows cannot change the last digit.

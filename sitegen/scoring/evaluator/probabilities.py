@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sitegen.scoring.grid import Grid
+from sitegen.scoring.measures import good_answers
 from sitegen.scoring.run import Run
-from sitegen.scoring.stats import Floats, Mask, Share, auc, kappa, mean
-from sitegen.scoring.switch.harms import good_answers
+from sitegen.scoring.stats import Floats, Mask, Share, auc, kappa, mean, total
 
 _LISTED = 6
 
@@ -98,14 +98,16 @@ def probabilities(grid: Grid, run: Run) -> Probabilities | None:
     scale = 0.5 if grid.question.type == "noul" else 1.0
     errors = scale * ((saved / saved.sum(axis=2, keepdims=True) - truth[:, None]) ** 2).sum(axis=2)
     some = usable.any(axis=1)
-    label_shares = truth[some].sum(axis=0) / max(1, int(some.sum()))
+    weights = grid.sample.weight * some
+    label_shares = np.array([total(weights * each) for each in truth.T]) / (total(weights) or 1)
+    by_case = np.nansum(errors, axis=1) / np.maximum(usable.sum(axis=1), 1)
     bins = _bins(run, usable)
     abstained = grid.is_outcome(run.choice, grid.question.abstain)
     spread = _spread(saved, known)
     cases = grid.study.cases
     return Probabilities(
         saved=run.share(known, run.scored),
-        brier=mean(np.nanmean(errors[some], axis=1)),
+        brier=total(by_case * weights) / total(weights) if some.any() else None,
         brier_baseline=scale * (1 - float((label_shares**2).sum())) if bins else None,
         calibration_error=_calibration_error(run, usable),
         mean_probability=run.mean(chosen, usable),
@@ -131,7 +133,7 @@ def noul(grid: Grid, run: Run) -> Noul:
 
 
 def levels(grid: Grid, run: Run, confusion: Floats) -> Levels:
-    """`confusion` weighs each case the same."""
+    """`confusion` is by weight."""
     expected = grid.expected[:, None]
     distance = np.abs(run.choice - expected)
     return Levels(
@@ -183,7 +185,7 @@ def _spread(saved: Floats, known: Mask) -> Floats:
 
 
 def _largest(grid: Grid, values: Floats) -> list[int]:
-    order = grid.by_id[np.argsort(-values[grid.by_id], kind="stable")]
+    order = np.lexsort((grid.sample.frame.place, -values))
     return [index for index in order[:_LISTED].tolist() if values[index] > 0]
 
 

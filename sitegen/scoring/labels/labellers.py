@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -10,6 +10,8 @@ from typing import Literal
 import numpy as np
 
 from sitegen.scoring import stats
+from sitegen.scoring.frame import Frame
+from sitegen.scoring.sample import Gaps, Sample
 from sitegen.scoring.stats import Interval
 from sitegen.study.model import Study
 
@@ -55,7 +57,7 @@ class Labellers:
     evaluators: dict[str, Closeness]
 
 
-def compare_labellers(study: Study) -> Labellers:
+def compare_labellers(study: Study, frame: Frame) -> Labellers:
     """From each labeller's latest labels. The corpus's own labels are no labeller's."""
     votes = {
         id_: {name: each.label for name, each in sorted(review.latest.items())}
@@ -67,11 +69,18 @@ def compare_labellers(study: Study) -> Labellers:
         for id_, given in votes.items()
         if len(given) > 1
     }
+    row = {case.id: index for index, case in enumerate(study.cases) if case.id in votes}
+    sample = Sample.plain(frame, np.zeros(len(study.cases), dtype=np.int64))
+
+    def interval(gaps: dict[str, float]) -> Interval:
+        rows, values = np.array([row[id_] for id_ in gaps]), np.array([*gaps.values()])[:, None]
+        return sample.gap(rows, Gaps(rows, values, values)).interval
+
     return Labellers(
         pairs=list(_pairs(study)),
         unpaired=max(0, len(study.labellers) - _PAIRED),
         evaluators={
-            id_: _closeness(id_, _shares(study, id_), votes, among_people)
+            id_: _closeness(id_, _shares(study, id_), votes, among_people, interval)
             for id_ in study.evaluators
             if votes and id_ in study.answers_of
         },
@@ -102,6 +111,7 @@ def _closeness(
     answered: dict[str, _Shares],
     votes: dict[str, dict[str, str]],
     among_people: dict[str, float],
+    interval: Callable[[dict[str, float]], Interval],
 ) -> Closeness:
     rows: defaultdict[str, list[tuple[_Shares, str]]] = defaultdict(list)
     for id_, shares in answered.items():
@@ -113,10 +123,7 @@ def _closeness(
         for id_ in shared
     ]
     gaps = [own - among_people[id_] for own, id_ in zip(theirs, shared, strict=True)]
-    low = high = 0.0
-    if gaps:
-        squares = math.fsum(gap**2 for gap in gaps)
-        low, high = map(float, stats.paired_bounds(math.fsum(gaps), squares, len(gaps)))
+    low, high = interval(dict(zip(shared, gaps, strict=True))) if gaps else (0.0, 0.0)
     return Closeness(
         with_each=[_agreement(evaluator, name, rows[name]) for name in sorted(rows)],
         shared_cases=len(shared),

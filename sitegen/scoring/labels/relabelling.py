@@ -1,4 +1,4 @@
-"""What people's labels did to the figures, and how evaluators fare on those set apart."""
+"""What people's labels did to the figures."""
 
 from dataclasses import dataclass, field
 
@@ -8,17 +8,6 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.pairs import Standing, standing
 from sitegen.scoring.stats import Mask, Share
 from sitegen.scoring.switch.score import SwitchScore, score_switch
-from sitegen.study.model import Study
-
-
-@dataclass(frozen=True)
-class SetApart:
-    """The cases whose label the random draw has not reached. They are in no other figure."""
-
-    cases: Mask
-    # By evaluator, for those that were asked any.
-    accuracy: dict[str, Share]
-    right: dict[str, Mask] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,6 @@ class Relabelling:
     changed: Mask
     added: Mask
     disputed: Mask
-    set_apart: SetApart | None
     # None unless the corpus has labels, and people have changed or disputed some case's.
     original: Original | None
 
@@ -55,8 +43,9 @@ def relabelling(grid: Grid, overall: Standing, switch: SwitchScore | None) -> Re
         changed=_cases(grid, study.changed),
         added=_cases(grid, study.newly_labelled),
         disputed=_cases(grid, study.disputed),
-        set_apart=_set_apart(grid) if study.set_apart else None,
-        original=_original(study, overall, switch) if study.labels_contested else None,
+        original=_original(grid.with_original_labels(), overall, switch)
+        if study.labels_contested
+        else None,
     )
 
 
@@ -65,21 +54,8 @@ def _cases(grid: Grid, ids: list[str]) -> Mask:
     return np.array([case.id in wanted for case in grid.study.cases], dtype=bool)
 
 
-def _set_apart(grid: Grid) -> SetApart:
-    cases, index = _cases(grid, grid.study.set_apart), grid.question.index
-    labels = np.array([index.get(case.expected or "", 0) for case in grid.study.cases])
-    right = {
-        id_: (run.choice == labels[:, None]) & cases[:, None]
-        for id_, run in grid.runs.items()
-        if (run.covers & cases).any()
-    }
-    accuracy = {id_: grid.runs[id_].share(hits, cases[:, None]) for id_, hits in right.items()}
-    return SetApart(cases, accuracy, right)
-
-
-def _original(study: Study, today: Standing, switch: SwitchScore | None) -> Original:
-    grid = Grid(study.with_original_labels())
-    then, old = standing(grid, grid.labelled), score_switch(grid)
+def _original(grid: Grid, today: Standing, switch: SwitchScore | None) -> Original:
+    then, old = standing(grid, np.ones_like(grid.labelled)), score_switch(grid)
     kinds = old.by_kind if old else {}
     return Original(
         labelled=int(grid.labelled.sum()),

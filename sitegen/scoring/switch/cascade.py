@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.scoring.evaluator.usage import ratio
+from sitegen.scoring.evaluator.usage import NEGLIGIBLE, ratio
 from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share
 from sitegen.scoring.switch.pairing import Fact, Pairing, Spend
 
@@ -20,15 +20,18 @@ class Rule:
     kept, time and cost come from every case that the candidate was asked.
     """
 
+    # None where each kind has its own.
     threshold: float | None
     # A Noul's P(yes), or the fraction of a Score's expected level, that is handed on.
     band: Interval | None
-    only: str | None
     kept: int
     kept_correct: int
     kept_abstentions: int
     cascade_correct: int
     kept_share: Share
+    # Of all answers: those that are kept and do not abstain, and those that are kept and do.
+    decided: Share
+    abstained: Share
     kept_accuracy: Share
     # Kept answers that the incumbent also gives.
     kept_agreement: Share
@@ -41,6 +44,8 @@ class Rule:
     # None unless repeats are clearly quicker, or cheaper, than a first pass.
     first_pass_speedup: float | None
     first_pass_usd_per_thousand: float | None
+    # The name of the first check that does not pass.
+    ruled_out_by: str | None = None
 
     @property
     def new_case_speedup(self) -> float | None:
@@ -54,15 +59,15 @@ class Rule:
 class Cascade:
     """Replays a pairing on some of the cases, at each threshold."""
 
-    def __init__(self, pairing: Pairing, cases: Mask, only: str | None = None) -> None:
-        """With `only`, there is one rule: to keep the answers that give this outcome."""
-        grid, candidate = pairing.grid, pairing.candidate
-        self.pairing, self.cases, self._only = pairing, cases, only
-        # In order of id, so that the order of rows cannot change a sum or a seeded split.
-        self.rows: Ints = grid.by_id[cases[grid.by_id]]
-        self._steps, self.size = pairing.certainty.steps, len(pairing.certainty.thresholds)
-        if only is not None:
-            self._steps, self.size = np.where(grid.is_outcome(candidate.choice, only), 0, -1), 1
+    def __init__(self, pairing: Pairing, cases: Mask, steps: Ints | None = None) -> None:
+        """With `steps`, there is one rule: each case has the threshold at that position."""
+        order = pairing.grid.sample.frame.order
+        self.pairing, self.cases, self.rows = pairing, cases, order[cases[order]]
+        self._steps = pairing.certainty.steps
+        self._thresholds: list[float | None] = [*pairing.certainty.thresholds]
+        if steps is not None:
+            self._steps, self._thresholds = np.where(self._steps >= steps[:, None], 0, -1), [None]
+        self.size = len(self._thresholds)
 
     def kept_sums(self, values: NDArray[Any], rows: Ints | None = None) -> Floats:
         """For each threshold, the sum of `values` over the answers that it keeps."""
@@ -71,47 +76,52 @@ class Cascade:
         return np.asarray(sums[:0:-1].cumsum()[::-1], dtype=float)
 
     def kept_by_case(self, values: NDArray[Any], rows: Ints) -> Floats:
-        """The same for each of these cases apart, with a column for each threshold."""
+        """The same for each case apart. `values` has a row for each of `rows`."""
         cells = np.arange(len(rows))[:, None] * (self.size + 1) + self._steps[rows] + 1
-        sums = np.bincount(cells.ravel(), values[rows].ravel(), len(rows) * (self.size + 1))
+        sums = np.bincount(cells.ravel(), values.ravel(), len(rows) * (self.size + 1))
         return np.asarray(sums.reshape(-1, self.size + 1)[:, :0:-1].cumsum(axis=1)[:, ::-1], float)
 
-    def total(self, values: NDArray[Any], rows: Ints | None = None) -> float:
-        """The sum over cases of each case's mean."""
-        rows = self.rows if rows is None else rows
-        return float((values[rows] * self.pairing.candidate.weights[rows]).sum())
+    def total(self, values: NDArray[Any], weights: Floats | None = None) -> float:
+        """The sum over answers, by weight. Without `weights`, each case weighs 1."""
+        weights = self.pairing.candidate.parts if weights is None else weights
+        return float((values[self.rows] * weights[self.rows]).sum())
 
     def share(self, fact: Fact) -> Share:
         """How often a fact holds of the incumbent."""
         counts = (fact.old & fact.among)[self.rows].sum(), fact.among[self.rows].sum()
-        weights = self.total(fact.old_rate * fact.among), self.total(fact.among)
+        weights = (self.total(each * fact.among, fact.weights) for each in (fact.old_rate, 1))
         return Share.weighing(*counts, *weights)
 
-    def spent(self, spend: Spend, rows: Ints | None = None) -> Floats:
+    def spent(self, spend: Spend) -> Floats:
         """At each threshold. The candidate is always asked; the incumbent for what is handed on."""
-        saved = self.kept_sums(spend.old * self.pairing.candidate.weights, rows)
-        alone = self.total(spend.old, rows)
+        saved, alone = (
+            self.kept_sums(spend.old * self.pairing.candidate.parts),
+            self.total(spend.old),
+        )
         # Subtraction can leave a speck where nothing is handed on at all.
-        return self.total(spend.new, rows) + np.where(saved < alone * (1 - 1e-12), alone - saved, 0)
+        return self.total(spend.new) + np.where(saved < alone * (1 - 1e-12), alone - saved, 0)
 
-    def _kept(self, hits: Mask, rate: NDArray[Any] | None = None) -> tuple[Floats, Floats]:
-        """At each threshold, the kept hits: as a count, and with each case weighing 1."""
-        weights = self.pairing.candidate.weights
-        return self.kept_sums(hits), self.kept_sums((hits if rate is None else rate) * weights)
+    @cached_property
+    def gains(self) -> Floats:
+        """At each threshold, how many times less is spent. Infinite where nothing is."""
+        _, spend = self.pairing.gain
+        alone, spent = self.total(spend.old), self.spent(spend)
+        return np.where(spent < NEGLIGIBLE, np.inf, alone / np.maximum(spent, NEGLIGIBLE))
 
-    def _among_kept(self, among: Mask, hits: Mask, rate: NDArray[Any]) -> list[Share]:
-        (count, weight), (of, of_weight) = self._kept(hits & among, rate * among), self._kept(among)
+    def _kept(self, fact: Fact, hits: Mask | bool, rate: Any) -> tuple[Floats, Floats]:
+        """At each threshold, the kept hits: as a count, and by weight."""
+        return self.kept_sums(hits & fact.among), self.kept_sums(rate * fact.among * fact.weights)
+
+    def _among_kept(self, fact: Fact, hits: Mask, rate: NDArray[Any]) -> list[Share]:
+        (count, weight), (of, of_weight) = self._kept(fact, hits, rate), self._kept(fact, True, 1)
         return [Share.weighing(*each) for each in zip(count, of, weight, of_weight, strict=True)]
 
     def _together(self, fact: Fact) -> list[Share]:
         """At each threshold, how often a fact holds of the answer that would be used."""
-        among, alone = fact.among, self.share(fact)
-        new, new_weight = self._kept(fact.new & among)
-        old, old_weight = self._kept(fact.old & among, fact.old_rate * among)
-        weights, whole = (
-            self.total(fact.old_rate * among) + new_weight - old_weight,
-            self.total(among),
-        )
+        alone, whole = self.share(fact), self.total(fact.among, fact.weights)
+        new, new_weight = self._kept(fact, fact.new, fact.new)
+        old, old_weight = self._kept(fact, fact.old, fact.old_rate)
+        weights = self.total(fact.old_rate * fact.among, fact.weights) + new_weight - old_weight
         return [
             Share.weighing(count, alone.of, weight, whole)
             for count, weight in zip(alone.count + new - old, weights, strict=True)
@@ -144,23 +154,27 @@ class Cascade:
         )
         right, same = pairing.right, pairing.same
         answers, cases = int(asked[self.rows].sum()), self.total(asked)
-        kept, weight = self._kept(asked)
+        kept, weight = self.kept_sums(asked), self.kept_sums(pairing.candidate.parts)
+
+        def of_all(hits: Mask) -> list[Share]:
+            sums = self.kept_sums(hits), self.kept_sums(hits * pairing.candidate.parts)
+            return [Share.weighing(n, answers, w, cases) for n, w in zip(*sums, strict=True)]
+
         accuracy = self._together(right)
-        kept_accuracy = self._among_kept(right.among, right.new, right.new)
-        thresholds = certainty.thresholds if self._only is None else [None]
+        kept_accuracy = self._among_kept(right, right.new, right.new)
+        thresholds = self._thresholds
         columns: dict[str, list[Any]] = {
             "threshold": thresholds,
             "band": [None if each is None else certainty.band(each) for each in thresholds],
-            "only": [self._only] * self.size,
             "kept": kept.astype(int).tolist(),
             "kept_correct": [share.count for share in kept_accuracy],
             "kept_abstentions": self.kept_sums(self._abstained).astype(int).tolist(),
             "cascade_correct": [share.count for share in accuracy],
-            "kept_share": [
-                Share.weighing(n, answers, w, cases) for n, w in zip(kept, weight, strict=True)
-            ],
+            "kept_share": of_all(asked),
+            "decided": of_all(asked & ~self._abstained),
+            "abstained": of_all(self._abstained),
             "kept_accuracy": kept_accuracy,
-            "kept_agreement": self._among_kept(same.among, same.old, same.old_rate),
+            "kept_agreement": self._among_kept(same, same.old, same.old_rate),
             "accuracy": accuracy,
             "recall": self._together(pairing.caught),
             "false_clears": self._together(pairing.cleared),
@@ -184,6 +198,7 @@ class Cascade:
 
         found = {
             "kept": kept,
+            "decided": kept & ~self._abstained,
             "handed_on": pairing.candidate.asked & ~kept,
             "kept_correct": kept & pairing.right.among & pairing.right.new,
             "kept_abstentions": kept & self._abstained,

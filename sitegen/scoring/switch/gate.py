@@ -1,240 +1,211 @@
-"""Has a candidate fallen behind a baseline, by more than the noise between passes?
+"""Has a new version fallen behind the one in use? Every label counts the same here."""
 
-The cases are frozen, so that noise is the only kind. If nothing had changed, each case's passes
-could have been dealt to the two sides at random, which gives an exact test.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from sitegen.scoring import stats
-from sitegen.scoring.grid import CaseKind, Grid
+from sitegen.scoring.grid import Grid
+from sitegen.scoring.measures import Figure, Measure, false_alarm_label, good_answers, measures
 from sitegen.scoring.pairs import Pair, compare
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import ROUNDING, Ints, Mask, Share
-from sitegen.scoring.switch.harms import Figure, good_answers, guarded
-from sitegen.scoring.switch.in_use import in_use
+from sitegen.scoring.switch.checks import SLICES, Check, Result, result_of, worst_first
+from sitegen.scoring.switch.drift import unlabelled_drift
+from sitegen.scoring.switch.in_use import InUse, in_use
+from sitegen.scoring.switch.noise import Tally, cached_repeats
+from sitegen.scoring.switch.pairing import lacking_passes
 
-# The chance of failing an unchanged grader on any of the tests, shared equally among them.
-FALSE_FAILURES = 0.03
-# One case settles that it changed if chance would do the same less often than this, when it went
-# from every pass to none, or than the next, when it did not. Five passes a side are enough.
-_FLIP, _PLUNGE = 0.01, 0.001
-# With few passes, a fall this unlikely is worth asking again about.
-_SUSPICIOUS = 0.05
-# Where a positive outcome is named, how far each other label may fall before any trade for it.
-_LABEL_DROP = 0.05
-
-
-@dataclass(frozen=True)
-class Fall:
-    """A figure that fell by more than is allowed, on all its cases or on one kind."""
-
-    figure: Figure
-    kind: CaseKind | None
-    allowed: float
-    before: Share
-    now: Share
-    p: float
-    real: bool
-    # If it is not real: the cases with too few passes to rule it out.
-    ask_again: Mask
-    # Whether it is of answers alone, with both sides' failed calls left out.
-    errors_aside: bool = False
-
-
-@dataclass(frozen=True)
-class Fallback:
-    """The same tests, on what each side would answer with the incumbent taking its unsure cases."""
-
-    gate: "Gate"
-    handed_on_before: Share
-    handed_on_now: Share
+DEFAULT_MAX_DROP = 0.02
+# The chance of failing an unchanged grader on each figure, and on all the slices together.
+_FALSE_FAILURES, _FALSE_SLICES = 0.01, 0.02
+# Where a positive outcome is named, how far a label's accuracy or a tag's recall may fall.
+_SLICE_DROP = 0.05
+# A version that is clearly better may lose under this many cases of a tag's value, and this share.
+_ISOLATED, _ISOLATED_SHARE = 5, 0.2
 
 
 @dataclass(frozen=True)
 class Gate:
     candidate: Run
     baseline: Run
+    checks: list[Check]
     # On the labelled cases that both were asked.
     candidate_accuracy: Share
     baseline_accuracy: Share
     pair: Pair
-    min_accuracy: float | None
-    falls: list[Fall]
-    under_minimum: bool
-    # Positive cases that are no longer caught, and those that are now cleared outright.
-    lost: Mask
-    newly_cleared: Mask
-    # Labelled cases that each side was never asked.
-    candidate_lacks: Mask
-    baseline_lacks: Mask
-    # Cases that could hide a real fall, and have too few passes to tell.
-    ask_again: Mask
-    # Positions of the cases whose mix of answers changed, the worst first.
+    # None unless a third grader is the incumbent.
+    in_use: InUse | None
+    # The sides whose repeats came from a cache.
+    cached: list[str]
+    # Positions of the cases whose mix of answers changed, the largest change first.
     changed: list[int]
-    unpinned: list[str] = field(default_factory=list)
-    fallback: Fallback | None = None
 
     @property
-    def fell(self) -> bool:
-        return any(fall.real for fall in self.falls) or bool((self.lost | self.newly_cleared).any())
-
-    @property
-    def failed(self) -> bool:
-        fell = self.fell or (self.fallback and self.fallback.gate.fell)
-        return bool(fell or self.under_minimum or self.candidate_lacks.any() or self.unpinned)
+    def result(self) -> Result:
+        """That of the worst row."""
+        return self.checks[0].result
 
     @property
     def passed(self) -> bool:
-        """Neither failed, nor left with too few passes to tell."""
-        return not self.failed and not self.ask_again.any()
-
-
-class _Test(NamedTuple):
-    """A figure, the cases that it is taken over, and how far it may fall."""
-
-    figure: Figure
-    kind: CaseKind | None
-    cases: Ints
-    drop: float
-
-
-class _Tally:
-    """For one figure, each case's count of good answers and of passes, on each side."""
-
-    def __init__(self, grid: Grid, candidate: Run, baseline: Run, figure: Figure) -> None:
-        new, old = (good_answers(grid, run, figure) for run in (candidate, baseline))
-        self.new, self.new_passes = new.sum(axis=1), candidate.times_asked
-        self.old, self.old_passes = old.sum(axis=1), baseline.times_asked
-        # A case that the baseline lacks is taken at its best, and can only ever be undecided.
-        before = np.where(baseline.covers, baseline.by_case(old), 1)
-        self.change = np.nan_to_num(candidate.by_case(new) - before)
-        shapes, shape = np.unique(self._counts(slice(None)), axis=1, return_inverse=True)
-        chances = np.array([_chances(*each) for each in shapes.T.tolist()])[shape.ravel()]
-        self.thin: Mask = chances[:, 1] > _FLIP
-        flipped = self.change == -1
-        self.plunged: Mask = (flipped & ~self.thin) | (chances[:, 0] <= _PLUNGE)
-        self.maybe_plunged: Mask = flipped & self.thin
-
-    def _counts(self, cases: Ints | slice) -> list[Ints]:
-        return [each[cases] for each in (self.new, self.new_passes, self.old, self.old_passes)]
-
-    def fall(self, test: _Test, level: float) -> Fall | None:
-        """None if the figure is within what the test allows. It is real at a p of `level`."""
-        figure, kind, cases, drop = test
-        shared = cases[self.old_passes[cases] > 0]
-
-        def beyond(counted: Ints, of: Ints) -> bool:
-            return bool(-self.change[counted].sum() > (drop + ROUNDING) * len(of))
-
-        if not beyond(shared, shared) and not beyond(cases, cases):
-            return None
-        new, new_passes, old, old_passes = self._counts(shared)
-        p = stats.reshuffle_p(new, new_passes, old, old_passes)
-        real = beyond(shared, shared) and p <= level
-        # With few passes noise cannot be ruled out, but nor can whole cases that changed sides.
-        stark = (np.abs(self.change[cases]) == 1) | (self.old_passes[cases] == 0)
-        in_doubt = p <= _SUSPICIOUS or beyond(cases[self.thin[cases] & stark], cases)
-        ask_again = np.zeros(len(self.change), dtype=bool)
-        ask_again[cases] = (self.thin & (self.change < 0))[cases] & (in_doubt and not real)
-        before, now = (
-            stats.share(old, old_passes, old_passes),
-            stats.share(new, new_passes, new_passes),
-        )
-        return Fall(figure, kind, drop, before, now, p, real, ask_again)
-
-
-def _chances(new: int, new_passes: int, old: int, old_passes: int) -> tuple[float, float]:
-    """For one unchanged case: the chance of this few hits, and of going from every pass to none."""
-    seen = sum(stats.dealt_chances(new_passes, old_passes, new + old)[: new + 1])
-    return seen, stats.dealt_chances(new_passes, old_passes, old_passes)[0]
+        return self.result == "pass"
 
 
 def run_gate(
     grid: Grid,
     candidate: Run,
     baseline: Run,
-    max_drop: float,
-    min_accuracy: float | None,
-    unpinned: list[str],
+    max_drop: float = DEFAULT_MAX_DROP,
+    min_accuracy: float | None = None,
+    others: Iterable[Check] = (),
 ) -> Gate:
-    """Needs a labelled case that both were asked. `max_drop` and `min_accuracy` are fractions."""
-    gate = replace(_compare(grid, candidate, baseline, max_drop, min_accuracy), unpinned=unpinned)
-    if not (versions := in_use(grid, candidate, baseline)):
-        return gate
-    new, old = versions
-    used = _compare(grid, new.run, old.run, max_drop, None)
-    fallback = Fallback(used, old.handed_on, new.handed_on)
-    return replace(gate, fallback=fallback, ask_again=gate.ask_again | used.ask_again)
+    """Needs a labelled case that both were asked. `others` are checks that need no figure."""
+    used, sides = in_use(grid, candidate, baseline), (candidate, baseline)
+    grid = grid.unweighted()
+    new, old = (run.under(grid.sample) for run in sides)
+    (pair,), shared = compare([new, old], grid.labelled), (new.covers & old.covers)[:, None]
+    cached = [cached_repeats(run) for run in sides]
 
+    def tested(*runs: Run) -> _Versions:
+        fresh = [(c.any() and run.only(~c)) or run for run, c in zip(runs, cached, strict=True)]
+        return _Versions(grid, fresh[0], fresh[1], max_drop, better=pair.interval[0] > 0)
 
-def _compare(
-    grid: Grid, candidate: Run, baseline: Run, max_drop: float, min_accuracy: float | None
-) -> Gate:
-    (pair,) = compare([candidate, baseline], grid.labelled)
-    tallies = {figure: _Tally(grid, candidate, baseline, figure) for figure in guarded(grid)}
-    falls = _falls(grid, tallies, candidate.covers, max_drop)
-    # An outage of the baseline is no mistake of its, so it must not hide a fall.
-    new, old = candidate.without_errors, baseline.without_errors
-    if new and old and baseline.failed.any() and not any(fall.real for fall in falls):
-        answers = {figure: _Tally(grid, new, old, figure) for figure in tallies}
-        found = _falls(grid, answers, new.covers & old.covers, max_drop)
-        falls += [replace(fall, errors_aside=True) for fall in found if fall.real]
-    lost = cleared = unsure = np.zeros_like(grid.positive)
-    if grid.question.positive:
-        caught, uncleared = tallies["recall"], tallies["not cleared"]
-        lost, cleared = grid.positive & caught.plunged, grid.positive & uncleared.plunged
-        unsure = grid.positive & (caught.maybe_plunged | uncleared.maybe_plunged)
-    shared = candidate.covers & baseline.covers
-    moved = (
-        candidate.votes * baseline.times_asked[:, None]
-        != baseline.votes * candidate.times_asked[:, None]
-    )
-    order = np.lexsort((tallies["accuracy"].change, ~(lost | cleared | unsure)))
-    accuracy = candidate.share(candidate.right, candidate.scored).value or 0
+    versions = tested(new, old)
+    checks = [*versions.checks(), _missing(grid, new, old, versions), *others]
+    checks += unlabelled_drift(grid, versions.new, versions.old)
+    if min_accuracy is not None:
+        found = new.share(new.right, new.scored).value or 0
+        result = result_of(True, found < min_accuracy - ROUNDING)
+        checks.append(Check(name="floor", result=result, needs=min_accuracy, found=found))
+    checks += used.checks if used else ()
+    if used and used.answers:
+        checks += (replace(c, with_fallback=True) for c in tested(*used.answers).checks())
+    change = versions.tally("accuracy").change * grid.labelled
+    moved = np.abs(_mix(new) - _mix(old)).sum(axis=1).round(9) * shared[:, 0]
+    order = np.lexsort((change, -moved))
     return Gate(
-        candidate=candidate,
-        baseline=baseline,
-        candidate_accuracy=candidate.share(candidate.right, candidate.scored & shared[:, None]),
-        baseline_accuracy=baseline.share(baseline.right, baseline.scored & shared[:, None]),
+        candidate=new,
+        baseline=old,
+        checks=worst_first(checks),
+        candidate_accuracy=new.share(new.right, new.scored & shared),
+        baseline_accuracy=old.share(old.right, old.scored & shared),
         pair=pair,
-        min_accuracy=min_accuracy,
-        falls=falls,
-        under_minimum=accuracy < (min_accuracy or 0) - ROUNDING,
-        lost=lost,
-        newly_cleared=cleared & ~lost,
-        candidate_lacks=grid.labelled & ~candidate.covers,
-        baseline_lacks=grid.labelled & ~baseline.covers,
-        ask_again=np.any([unsure, *(fall.ask_again for fall in falls)], axis=0),
-        changed=order[moved.any(axis=1)[order]].tolist(),
+        in_use=used,
+        cached=[run.evaluator.id for run, each in zip(sides, cached, strict=True) if each.any()],
+        changed=order[moved[order] > 0].tolist(),
     )
 
 
-def _falls(grid: Grid, tallies: dict[Figure, _Tally], asked: Mask, max_drop: float) -> list[Fall]:
-    tests = list(_tests(grid, tallies, asked, max_drop))
-    falls = (tallies[test.figure].fall(test, FALSE_FAILURES / len(tests)) for test in tests)
-    return [fall for fall in falls if fall]
+def _mix(run: Run) -> np.ndarray:
+    counts = np.column_stack([run.votes, run.failed.sum(axis=1)])
+    return np.asarray(counts / np.maximum(run.times_asked, 1)[:, None])
 
 
-def _tests(
-    grid: Grid, tallies: dict[Figure, _Tally], asked: Mask, max_drop: float
-) -> Iterator[_Test]:
-    label_drop = max_drop
-    for figure, among in guarded(grid).items():
-        change = tallies[figure].change[cases := np.flatnonzero(among & asked)]
-        # With two outcomes and no errors, this would be the same test as recall's.
-        repeats = figure == "not cleared" and (change == tallies["recall"].change[cases]).all()
-        if cases.size and not repeats:
-            yield _Test(figure, None, cases, 0 if figure in ("recall", "not cleared") else max_drop)
-        if figure == "recall" and cases.size:
-            # False alarms may rise by as much again as the share of positives caught has risen.
-            label_drop = max(max_drop, _LABEL_DROP) + max(0, float(change.mean()))
-    for kind in grid.kinds:
-        cases = kind.cases[asked[kind.cases] & grid.labelled[kind.cases]]
-        # One case says nothing of a tag's value, and recall has the positive labels.
-        if cases.size > 1 if kind.tag else not grid.positive[cases].all():
-            yield _Test("accuracy", kind, cases, max_drop if kind.tag else label_drop)
+def _missing(grid: Grid, new: Run, old: Run, versions: "_Versions") -> Check:
+    """Labelled cases that the candidate lacks, and passes that it lacks if they could matter."""
+    lacks = lacking_passes(new, old, len(old.passes)) * grid.labelled
+    cases = grid.labelled & ~new.covers
+    if lacks.any() and any(c.result != "pass" for c in replace(versions, wrong=lacks).checks()):
+        cases |= lacks > 0
+    named = np.flatnonzero(cases)
+    return Check(
+        name="missing answers",
+        result=result_of(not len(named)),
+        needs=0,
+        found=len(named),
+        wants="answers",
+        rows=np.flatnonzero(grid.labelled),
+        named=named,
+    )
+
+
+@dataclass
+class _Versions:
+    """Two versions' answers, and the rows that compare them against the labels."""
+
+    grid: Grid
+    new: Run
+    old: Run
+    max_drop: float
+    # Whether the new one is clearly more accurate.
+    better: bool
+    # How many further passes of each case to count against it.
+    wrong: Ints | int = 0
+
+    def __post_init__(self) -> None:
+        self.tally = cache(self._tally)
+
+    def _tally(self, figure: Figure, errors_aside: bool = False) -> Tally:
+        counts: list[Ints] = []
+        for run in (self.new, self.old):
+            asked = run.answered if errors_aside else run.asked
+            counts += (good_answers(self.grid, run, figure) & asked).sum(axis=1), asked.sum(axis=1)
+        counts[1] = counts[1] + self.wrong
+        return Tally(*counts)
+
+    def checks(self) -> Iterator[Check]:
+        grid = self.grid
+        tests = [(m, m.labelled(grid)) for m in measures(grid, self.new.covers & grid.labelled)]
+        tests = [(measure, cases) for measure, cases in tests if len(cases)]
+        slices = sum(measure.name in SLICES for measure, _ in tests)
+        for measure, cases in tests:
+            level = _FALSE_SLICES / slices if measure.name in SLICES else _FALSE_FAILURES
+            check = self._check(measure, cases, level)
+            many = measure.tagged and measure.tagged.tag not in grid.broad_tags
+            if not (many and check.result == "pass"):
+                yield check
+        if grid.positive.any():
+            yield self._lost()
+
+    def _check(self, measure: Measure, cases: Ints, level: float) -> Check:
+        allowed = self._allowed(measure, cases)
+        fall = self.tally(measure.figure).fall(cases, allowed, level)
+        # An outage of the baseline is no mistake of its, so it must not hide a fall.
+        if not fall.real and self.old.failed[cases].any():
+            aside = self.tally(measure.figure, True).fall(cases, allowed, level)
+            fall = aside if aside.real else fall
+        lost = -(fall.change or 0)
+        excused = self.better and measure.tagged is not None and lost < _ISOLATED_SHARE
+        excused = excused and lost * len(cases) < _ISOLATED - ROUNDING
+        return Check.of(
+            measure,
+            result="pass" if excused else result_of(not len(fall.ask_again), fall.real),
+            needs=-allowed + 0.0,
+            found=fall.change,
+            before=fall.before,
+            p=fall.p,
+            standard="within noise",
+            wants="passes",
+            rows=cases,
+            named=fall.ask_again[: 0 if excused else None],
+        )
+
+    def _allowed(self, measure: Measure, cases: Ints) -> float:
+        grid = self.grid
+        if measure.figure in ("recall", "not cleared"):
+            return max(self.max_drop, _SLICE_DROP) if measure.tagged else 0
+        if measure.name != "label" or grid.question.positive is None:
+            return self.max_drop
+        price = 0.0
+        if false_alarm_label(grid, measure) and grid.positive.any():
+            # False alarms, and nothing else, may rise by as much as the share caught has risen.
+            caught = self.tally("recall").change[grid.positive].mean()
+            price = max(0, min(caught, -self.tally("not flagged").change[cases].mean()))
+        return max(self.max_drop, _SLICE_DROP) + float(price)
+
+    def _lost(self) -> Check:
+        """Positives that were steadily caught, or not cleared, and now steadily are not."""
+        tallies = self.tally("recall"), self.tally("not cleared")
+        lost: Mask = self.grid.positive & (tallies[0].plunged | tallies[1].plunged)
+        maybe = self.grid.positive & (tallies[0].maybe_plunged | tallies[1].maybe_plunged)
+        named = np.flatnonzero(lost if lost.any() else maybe)
+        return Check(
+            name="lost positives",
+            result=result_of(not maybe.any(), lost.any()),
+            needs=0,
+            found=len(named),
+            wants="passes",
+            rows=np.flatnonzero(self.grid.positive),
+            named=named,
+        )

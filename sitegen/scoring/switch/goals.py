@@ -1,277 +1,204 @@
-"""What a switch must not harm: accuracy, missed positives, and each kind of case.
+"""The rows of the switch's checklist that compare the two graders, at every threshold."""
 
-Every array here has a last axis with an entry for each threshold.
-"""
-
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 
 from sitegen.scoring import stats
-from sitegen.scoring.grid import CaseKind, Grid
-from sitegen.scoring.stats import ROUNDING, Floats, Interval, Ints, Mask
+from sitegen.scoring.grid import Grid
+from sitegen.scoring.measures import Measure, false_alarm_label, measures
+from sitegen.scoring.sample import Estimate, Sample
+from sitegen.scoring.stats import ROUNDING, Floats, Ints, Mask, Z
 from sitegen.scoring.switch.cascade import Cascade
-from sitegen.scoring.switch.harms import Figure, good_answers, guarded
+from sitegen.scoring.switch.checks import Check, Standard, result_of
+from sitegen.scoring.switch.gaps import Replay
 from sitegen.study.settings import Switch
-from sitegen.study.size_limits import MAX_CASES
 
 # How far under the incumbent accuracy may be, unless the study states a target.
 DEFAULT_MARGIN = 0.02
-# A kind of case this far beyond its allowance withholds a go-ahead on a one-sided test alone.
+# While labels speak for other cases, the owner looks again after every batch, and would stop at a
+# lucky one. So the low ends are then those of 99% intervals.
+Z_OF_MANY_LOOKS = 2.576
+# A slice is in doubt when it is this far beyond its allowance, and behind on a one-sided 5% test.
 _ALARMING, _ONE_SIDED_Z = 0.03, 1.645
-# A tag's value with fewer cases than this can fail neither test.
-_FEWEST_IN_KIND = 3
-# With more labels than this, chance alone would put some over their allowance. Each may then fall
-# this far on these cases, as long as it passes the tests.
+# With more labels than this, chance would put some over their allowance. Each may then halve.
 _FEW_LABELS, _GRAVE = 10, 0.5
-# Of two outcomes, one with under this share of the labels can be lost without moving accuracy.
+# Of two outcomes, one with under this share of the cases can be lost without moving accuracy.
 _RARE = 0.25
+# With fewer cases than this that the graders differ on, no slice can be clearly worse.
+_FEWEST_DIFFERING = 3
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A floor, and the sums over cases that say how a figure stands against it."""
+    """Each array has an entry for each threshold."""
 
-    total: Floats
-    squares: Floats
-    cases: Any
-    floor: Any
-    # Set for a rate. None is for the difference from the incumbent's rate.
-    passes: float | None = None
+    name: str
+    measure: Measure
+    standard: Standard
+    # The labelled cases that both were asked.
+    rows: Ints
+    needs: Floats
+    found: Estimate
+    # The lowest end of an interval under any reading.
+    low: Floats
+    passed: Mask
+    # Whether it would pass if missing answers were not counted against the candidate.
+    passed_on_answers: Mask
+    # How many times today's labels would settle it, if the figure stayed as it is.
+    multiple: Floats
 
-    @classmethod
-    def of(cls, by_case: Floats, floor: Any, passes: float | None = None) -> Self:
-        return cls(by_case.sum(axis=0), (by_case**2).sum(axis=0), len(by_case), floor, passes)
-
-    def times(self, factor: float) -> Self:
-        """As it would be with this many times the cases, at the same rates."""
-        sums = {name: getattr(self, name) * factor for name in ("total", "squares", "cases")}
-        return replace(self, **sums)
-
-    @cached_property
-    def bounds(self) -> tuple[Floats, Floats]:
-        """The same 95% intervals that the scoreboard gives a gap and an accuracy."""
-        if self.passes is None:
-            return stats.paired_bounds(self.total, self.squares, self.cases)
-        return stats.rate_bounds(self.total, self.squares, self.cases, self.passes)
+    @property
+    def failed(self) -> Mask:
+        return np.asarray(self.found.high < self.needs - ROUNDING)
 
     @property
     def met(self) -> Mask:
-        return np.asarray(self.total >= (self.floor - ROUNDING) * self.cases)
+        """On these labels, chance aside."""
+        return np.asarray(self.found.value >= self.needs - ROUNDING)
 
     @property
-    def clearly_met(self) -> Mask:
-        return np.asarray(self.bounds[0] >= self.floor - ROUNDING)
+    def falls_short(self) -> Mask:
+        """Failed, or a point under a need that must be proved and clearly behind the incumbent."""
+        found, compared = self.found, self.standard == "proved" and self.found.noise.any()
+        behind = (found.value <= self.needs - 0.01 + ROUNDING) & (found.value < -Z * found.noise)
+        return self.failed | (behind & compared)
 
-    @property
-    def clearly_missed(self) -> Mask:
-        return np.asarray(self.bounds[1] < self.floor - ROUNDING)
-
-    @property
-    def alarming(self) -> Mask:
-        """Far under the floor, and further under the incumbent than chance explains."""
-        far = self.total <= (self.floor - _ALARMING + ROUNDING) * self.cases
-        return np.asarray(far & (self.total <= -_ONE_SIDED_Z * np.sqrt(self.squares)))
-
-
-def fewest_cases(floor: float, *, is_rate: bool = False) -> int | None:
-    """How many cases a flawless candidate needs to be clearly above a floor. None if too many."""
-
-    def enough(cases: int) -> bool:
-        sums = np.array(cases if is_rate else 0, float)
-        return bool(Goal(sums, sums, cases, floor, 1 if is_rate else None).clearly_met)
-
-    found = bisect_left(range(MAX_CASES), True, lo=1, key=enough)
-    return found if found < MAX_CASES else None
+    def check(self, step: int) -> Check:
+        known = len(self.rows) > 0
+        return Check.of(
+            self.measure,
+            name=self.name,
+            result=result_of(self.passed[step], self.failed[step]),
+            needs=float(self.needs[step]),
+            found=float(self.found.value[step]) if known else None,
+            interval=(float(self.low[step]), float(self.found.high[step])) if known else None,
+            standard=self.standard,
+            wants="answers" if self.passed_on_answers[step] else "labels",
+            rows=self.rows,
+        )
 
 
-@dataclass(frozen=True)
-class Gap:
-    """The cascade's figure minus the incumbent's, on the cases that both were asked."""
-
-    figure: Figure
-    cases: int
-    difference: float
-    interval: Interval
-    # For one kind of case: its tag, or None for a label, and the tag's value or the label.
-    tag: str | None = None
-    value: str | None = None
-
-
-@dataclass(frozen=True)
 class Goals:
-    accuracy: Goal
-    # Each of these is against the incumbent.
-    accuracy_gap: Goal
-    recall: Goal | None
-    # A row for each of `names`: a figure on one kind of case, or a lesser figure on them all.
-    kinds: Goal
-    names: list[tuple[Figure, CaseKind | None]]
-    # Whether each row is one of a few groups. Among hundreds, some would alarm by chance.
-    few: Mask
-    # The least that each row may be on these cases, even if chance could explain the fall.
-    least: Floats
+    def __init__(self, cascade: Cascade, switch: Switch) -> None:
+        self._cascade, self._switch, pairing = cascade, switch, cascade.pairing
+        self._grid = grid = pairing.grid
+        self.replay = Replay(cascade)
+        self._readings = [(self.replay, each) for each in (grid.sample, *grid.draw.readings)]
+        self._on_answers = len(self._readings)
+        if (pairing.incomplete & cascade.cases).any():
+            strict = Replay(cascade, strict=True)
+            self._readings += [(strict, sample) for _, sample in self._readings]
+        self._z = Z_OF_MANY_LOOKS if grid.sample.estimated else Z
+        self.all = list(self._goals())
 
-    def times(self, factor: float) -> Self:
-        accuracy, kinds = self.accuracy.times(factor), self.kinds.times(factor)
-        recall = self.recall and self.recall.times(factor)
-        return replace(self, accuracy=accuracy, recall=recall, kinds=kinds)
+    def _goals(self) -> Iterator[Goal]:
+        grid, switch, cases = self._grid, self._switch, self._cascade.cases
+        misses, old = switch.max_recall_drop, self._cascade.share(self._cascade.pairing.right)
+        # A target well under the incumbent allows the same fall in each slice.
+        fall = max(DEFAULT_MARGIN, (old.value or 0) - (switch.target_accuracy or 1))
+        caught: Floats | float = 0.0
+        for measure in measures(grid, cases):
+            allowed = misses if measure.figure in ("recall", "not cleared") else fall
+            if measure.name == "accuracy":
+                target = switch.target_accuracy
+                yield self._goal(measure, "proved", -fall if target is None else target)
+                if rare := _rare_outcome(grid, cases):
+                    yield replace(self._goal(rare, "proved", -misses), name="rare outcome")
+            elif measure.name == "recall":
+                yield (recall := self._goal(measure, "proved", -misses))
+                caught = recall.found.value
+            elif not self._can_fall(measure):
+                continue
+            elif measure.name == "label":
+                few = len(grid.question.names) <= _FEW_LABELS
+                needs = -max(fall, misses) - self._fair_price(measure, caught)
+                yield self._goal(measure, "met" if few else "not clearly worse", needs)
+            else:
+                yield self._goal(measure, "not clearly worse", -allowed)
 
-    @property
-    def weak_kind(self) -> Mask:
-        return np.asarray(self.kinds.clearly_missed.any(axis=0))
+    def _can_fall(self, measure: Measure) -> bool:
+        """Of a tag with very many values, only those that could fail are worth a row."""
+        moving = self._readings[-1][0].moving
+        if measure.tagged and measure.tagged.tag not in self._grid.broad_tags:
+            return int(moving[measure.cases].sum()) >= _FEWEST_DIFFERING
+        return bool(len(measure.labelled(self._grid)))
 
-    @property
-    def _in_doubt(self) -> Mask:
-        kinds = self.kinds
-        too_low = ~replace(kinds, floor=self.least).met
-        return kinds.clearly_missed | kinds.alarming & self.few | too_low
+    def _fair_price(self, measure: Measure, caught: Floats | float) -> Floats | float:
+        """False alarms, and nothing else, may rise by as much as the share caught has risen."""
+        if not (false_alarm_label(self._grid, measure) and np.any(caught)):
+            return 0
+        unflagged = self._estimate(replace(measure, figure="not flagged"), *self._readings[0])
+        return np.maximum(np.minimum(caught, -unflagged.value), 0)
 
-    @property
-    def doubtful_kind(self) -> Mask:
-        return np.asarray(self._in_doubt.any(axis=0))
+    def _estimate(self, measure: Measure, replay: Replay, sample: Sample) -> Estimate:
+        whole = measure.labels.all()
+        cases = measure.cases if whole else measure.labelled(self._grid)
+        cases, size = cases[replay.counted[cases]], None
+        if measure.name == "accuracy" and self._switch.target_accuracy is not None:
+            cases = cases[sample.drawn[cases] > 0]
+            passes = np.maximum(self._cascade.pairing.candidate.times_asked[cases], 1)
+            if found := sample.rate(cases, replay.accuracy(cases), passes, self._z):
+                return found
+            zero = np.zeros(self._cascade.size)
+            return Estimate(zero, zero, zero + 1, zero, zero, (zero + 1, zero, zero))
+        if whole and measure.tagged and sample.estimated:
+            size = sample.size(measure.cases)
+        return sample.gap(cases, replay.gaps(measure), self._z, size)
 
-    @property
-    def met(self) -> Mask:
-        """On these cases, chance aside."""
-        return self.accuracy.met & (self.recall.met if self.recall else True) & ~self.weak_kind
+    def _goal(self, measure: Measure, standard: Standard, line: Floats | float) -> Goal:
+        needs = np.zeros(self._cascade.size) + line
+        found = [self._estimate(measure, *reading) for reading in self._readings]
+        passes = [self._passes(measure, standard, each, needs) for each in found]
+        multiples = [each.multiple_to_clear(needs) for each in found[: self._on_answers]]
+        rows = measure.labelled(self._grid)
+        return Goal(
+            *(measure.name, measure, standard, rows[self.replay.counted[rows]], needs, found[0]),
+            low=np.min([each.low for each in found], axis=0),
+            passed=np.all(passes, axis=0),
+            passed_on_answers=np.all(passes[: self._on_answers], axis=0),
+            multiple=np.max(multiples, axis=0),
+        )
 
-    @property
-    def clearly_met(self) -> Mask:
-        recall = self.recall.clearly_met if self.recall else True
-        return self.accuracy.clearly_met & recall & ~self.doubtful_kind
+    def _passes(self, measure: Measure, standard: Standard, found: Estimate, needs: Floats) -> Mask:
+        if standard != "not clearly worse":
+            return (found.low if standard == "proved" else found.least) >= needs - ROUNDING
+        # Among hundreds of a tag's values, some would alarm by chance.
+        few = measure.tagged is None or measure.tagged.tag in self._grid.broad_tags
+        far = found.least <= needs - _ALARMING + ROUNDING
+        alarming = far & (found.least <= -_ONE_SIDED_Z * found.noise) & few
+        grave = (found.least < -_GRAVE - ROUNDING) & (measure.name == "label")
+        return ~(alarming | grave | (found.high < needs - ROUNDING))
 
-    @property
-    def clearly_missed(self) -> Mask:
-        recall = self.recall.clearly_missed if self.recall else False
-        return self.accuracy.clearly_missed | recall | self.weak_kind
-
-    def gap(self, figure: Figure, step: int) -> Gap | None:
-        goal = self.recall if figure == "recall" else self.accuracy_gap
-        return _gap(figure, goal, step) if goal and goal.cases else None
-
-    def weakest(self, step: int) -> Gap | None:
-        """The kind of case that is most clearly worse at this threshold, if any is in doubt."""
-        kinds, in_doubt = self.kinds, self._in_doubt[:, step]
-        if not in_doubt.any():
-            return None
-        shortfall = (kinds.bounds[1] - kinds.floor)[:, step]
-        row = int(np.where(in_doubt, shortfall, np.inf).argmin())
-        figure, kind = self.names[row]
-        goal = Goal(kinds.total[row], kinds.squares[row], int(kinds.cases[row, 0]), 0)
-        gap = _gap(figure, goal, step)
-        return replace(gap, tag=kind.tag, value=kind.value) if kind else gap
-
-
-def _gap(figure: Figure, goal: Goal, step: int) -> Gap:
-    low, high = (float(end[step]) for end in goal.bounds)
-    return Gap(figure, goal.cases, round(float(goal.total[step]) / goal.cases, 12), (low, high))
-
-
-def by_case(
-    cascade: Cascade, figure: Figure, rows: Ints, if_missing: float
-) -> tuple[Floats, Floats]:
-    """Each case's rate with the cascade, at each threshold, and with the incumbent alone.
-
-    A case that the candidate lacks has 0, and one that the incumbent lacks has `if_missing` for it.
-    """
-    pairing, new, old = cascade.pairing, cascade.pairing.candidate, cascade.pairing.incumbent
-    new_hits, old_hits = (good_answers(pairing.grid, run, figure) for run in (new, old))
-    alone = np.nan_to_num(old.by_case(old_hits), nan=if_missing)[rows, None]
-    fallback = np.nan_to_num(pairing.expected(old_hits), nan=if_missing)
-    gains = cascade.kept_by_case((new_hits - fallback) * new.weights, rows)
-    return np.where(new.covers[rows, None], alone + gains, 0), alone
-
-
-def accuracy_by_case(
-    cascade: Cascade, switch: Switch, rows: Ints
-) -> tuple[Floats, float, float | None]:
-    """The arguments of `Goal.of` for the target: a rate if one is stated, and otherwise a gap."""
-    if switch.target_accuracy is None:
-        return np.subtract(*by_case(cascade, "accuracy", rows, 1)), -DEFAULT_MARGIN, None
-    passes = stats.effective_passes(np.maximum(cascade.pairing.candidate.times_asked[rows], 1))
-    return by_case(cascade, "accuracy", rows, 0)[0], switch.target_accuracy, passes
-
-
-def goals(cascade: Cascade, switch: Switch, rows: Ints) -> Goals:
-    """Judges these labelled cases. Any that either side lacks counts against the candidate."""
-    grid = cascade.pairing.grid
-    cases = {figure: rows[among[rows]] for figure, among in guarded(grid).items()}
-    rates = {figure: by_case(cascade, figure, cases[figure], 1) for figure in cases}
-    gaps = {figure: np.subtract(*both) for figure, both in rates.items()}
-    # A target well under the incumbent allows the same fall in each kind.
-    fall = max(DEFAULT_MARGIN, float(rates["accuracy"][1].mean()) - (switch.target_accuracy or 1))
-    misses = switch.max_recall_drop
-    allowed = {"accuracy": fall, "within one": fall, "recall": misses, "not cleared": misses}
-    recall = Goal.of(gaps["recall"], -misses) if "recall" in gaps else None
-    # False alarms may rise by as much again as the share of positives caught has risen.
-    trade = np.maximum(recall.total / recall.cases, 0) if recall and recall.cases else 0
-    parts: dict[tuple[Figure, CaseKind | None], Goal] = {}
-    least = []
-    for figure in gaps:
-        for kind, inside in _kinds(grid, figure, cases[figure]):
-            is_label = kind is not None and kind.tag is None and figure == "accuracy"
-            drop = max(fall, misses) + trade if is_label else allowed[figure]
-            parts[figure, kind] = Goal.of(gaps[figure][inside], np.full(cascade.size, -drop))
-            least.append(np.minimum(parts[figure, kind].floor, -_leeway(grid, switch, kind)))
-    tags = [kind.tag if kind else None for _, kind in parts]
-    return Goals(
-        accuracy=Goal.of(*accuracy_by_case(cascade, switch, rows)),
-        accuracy_gap=Goal.of(gaps["accuracy"], 0),
-        recall=recall,
-        kinds=_stacked(list(parts.values()), cascade.size),
-        names=list(parts),
-        few=np.array([tag is None or tag in grid.groups for tag in tags], bool)[:, None],
-        least=np.reshape(least, (-1, cascade.size)),
-    )
+    def stakes(self, step: int) -> Floats:
+        """For each case, how much its label could move the rows that are open or must be proved."""
+        stakes = np.zeros(len(self._grid.expected))
+        theirs = self._cascade.pairing.incumbent.majority
+        for goal in (g for g in self.all if g.standard == "proved" or not g.passed[step]):
+            measure, gaps = goal.measure, self.replay.gaps(goal.measure)
+            # Going by the incumbent, since labels may be too few to say how many cases it is over.
+            size = max(1, int(np.append(measure.labels, False)[theirs[measure.cases]].sum()))
+            reach = np.maximum(-gaps.low, gaps.high)
+            margin = size * max(-goal.needs[step], DEFAULT_MARGIN)
+            # Answers that would be handed on get a few labels too, for bolder thresholds.
+            stakes[gaps.rows] += (reach[:, step] ** 2 + 0.02 * reach[:, 0] ** 2) / margin**2
+            if goal.needs[step] > 0:
+                # A stated target rests on every case. This is a case's variance at 90% right.
+                stakes[measure.cases] += 0.09 / margin**2
+        return stakes
 
 
-def _leeway(grid: Grid, switch: Switch, kind: CaseKind | None) -> float:
-    """How far a kind may fall on these cases, if that is beyond its allowance but may be chance.
-
-    A label or a value of `by` gets no benefit of the doubt, since a rare one could prove no harm.
-    """
-    if kind is None or kind.tag not in (None, switch.by):
-        return 1
-    return _GRAVE if kind.tag is None and len(grid.question.names) > _FEW_LABELS else 0
-
-
-def rare_outcome(grid: Grid, rows: Ints) -> tuple[str, Ints] | None:
-    """The rare side of a two-way question, with its cases, unless `positive` already guards it."""
-    question = grid.question
+def _rare_outcome(grid: Grid, cases: Mask) -> Measure | None:
+    """The rare side of a two-way question, unless `positive` already guards it."""
+    question, weight = grid.question, grid.sample.weight * cases
     sides = {
-        outcome: rows[grid.is_outcome(grid.expected[rows], outcome)]
+        outcome: stats.total(weight[grid.is_outcome(grid.expected, outcome)])
         for outcome in question.outcomes
         if outcome != question.abstain
     }
-    if len(sides) != 2:
+    rarer = min(sides, key=sides.__getitem__)
+    if len(sides) != 2 or rarer == question.positive or sides[rarer] >= _RARE * stats.total(weight):
         return None
-    rarer = min(sides, key=lambda outcome: len(sides[outcome]))
-    rare = rarer != question.positive and len(sides[rarer]) < _RARE * len(rows)
-    return (rarer, sides[rarer]) if rare else None
-
-
-def _kinds(grid: Grid, figure: Figure, cases: Ints) -> Iterator[tuple[CaseKind | None, Ints]]:
-    """The parts of `cases` on which a figure is checked, with their positions in it."""
-    if figure not in ("accuracy", "recall"):
-        if len(cases):
-            yield None, np.arange(len(cases))
-        return
-    position = np.full(len(grid.expected), -1)
-    position[cases] = np.arange(len(cases))
-    for kind in grid.kinds:
-        inside = np.sort(position[kind.cases])
-        fewest = _FEWEST_IN_KIND if kind.tag else 1
-        if fewest <= len(inside := inside[inside >= 0]) < len(cases):
-            yield kind, inside
-
-
-def _stacked(parts: list[Goal], steps: int) -> Goal:
-    def rows(name: str, width: int = steps) -> Floats:
-        return np.array([getattr(part, name) for part in parts], float).reshape(-1, width)
-
-    return Goal(rows("total"), rows("squares"), rows("cases", 1), rows("floor"))
+    labels = grid.is_outcome(np.arange(len(question.names)), rarer)
+    return Measure("accuracy", np.flatnonzero(cases), labels, label=rarer)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from sitegen.scoring.evaluator.usage import NEGLIGIBLE, dearer_first_pass, shared_clock
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.run import Run
-from sitegen.scoring.stats import Floats, Mask
+from sitegen.scoring.stats import Floats, Ints, Mask
 from sitegen.scoring.switch.certainty import certainty
+
+# What the gain is measured in: the first of these that both evaluators saved.
+Basis = Literal["time", "cost", "calls"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Fact:
     old: Mask
     # The same, or where the two have different passes of a case, the incumbent's rate on it.
     old_rate: Floats
+    # What each answer weighs.
+    weights: Floats
 
 
 @dataclass(frozen=True)
@@ -45,23 +50,26 @@ class Pairing:
         column = {number: index for index, number in enumerate(incumbent.passes)}
         same = np.array([column.get(number, -1) for number in candidate.passes])
         has_same = incumbent.asked[:, same] & (same >= 0)
-        self._partner = np.where(has_same, same, incumbent.asked.argmax(axis=1)[:, None])
+        # For each of the candidate's answers, the column of the incumbent's that stands beside it.
+        self.partner = np.where(has_same, same, incumbent.asked.argmax(axis=1)[:, None])
         matched = (has_same | ~candidate.asked).all(axis=1)
-        self._alike = (matched & (candidate.times_asked == incumbent.times_asked))[:, None]
+        # Whether the two have the same passes of a case.
+        self.alike = (matched & (candidate.times_asked == incumbent.times_asked))[:, None]
         clock = shared_clock([candidate, incumbent])
         self.clock = clock if clock in candidate.times and clock in incumbent.times else None
 
     def paired(self, values: NDArray[Any]) -> NDArray[Any]:
         """The incumbent's value in the pass that each of the candidate's answers is set beside."""
-        return np.take_along_axis(values, self._partner, axis=1)
+        return np.take_along_axis(values, self.partner, axis=1)
 
     def expected(self, values: NDArray[Any]) -> Floats:
         """The incumbent's value for each of the candidate's answers. NaN if it lacks the case."""
-        return np.where(self._alike, self.paired(values), self.incumbent.by_case(values)[:, None])
+        return np.where(self.alike, self.paired(values), self.incumbent.by_case(values)[:, None])
 
     def _fact(self, cases: Mask, new: Mask, old: Mask) -> Fact:
         among = self.candidate.asked & (cases & self.shared)[:, None]
-        return Fact(among, new, self.paired(old), np.nan_to_num(self.expected(old)))
+        rate = np.nan_to_num(self.expected(old))
+        return Fact(among, new, self.paired(old), rate, self.candidate.weights)
 
     def _outcome(self, outcome: str | None) -> Fact:
         """Giving this outcome to a positive case."""
@@ -88,8 +96,29 @@ class Pairing:
         new, old = self.candidate, self.incumbent
         paired = new.answered & (new.choice == self.paired(old.choice))
         votes = np.take_along_axis(old.votes, new.choice, axis=1) * new.answered
-        rate = np.where(self._alike, paired, votes / np.maximum(old.times_asked, 1)[:, None])
-        return Fact(new.asked & self.shared[:, None], new.answered, paired, rate)
+        rate = np.where(self.alike, paired, votes / np.maximum(old.times_asked, 1)[:, None])
+        return Fact(new.asked & self.shared[:, None], new.answered, paired, rate, new.parts)
+
+    @cached_property
+    def differing(self) -> Mask:
+        """The cases on which the two do not give the same reply in every pass."""
+        new, old = self.candidate, self.incumbent
+        unlike = new.choice != self.paired(old.choice)
+        wavering = (old.unstable | old.failed.any(axis=1))[:, None] & ~self.alike
+        return np.asarray(self.shared & (new.asked & (unlike | wavering)).any(axis=1))
+
+    @cached_property
+    def lacking(self) -> Floats:
+        """The share of each case's passes that the candidate lacks, up to its usual number."""
+        new = self.candidate
+        lacks = lacking_passes(new, self.incumbent, len(new.passes))
+        return np.where(new.covers, lacks / np.maximum(lacks + new.times_asked, 1), 1)
+
+    @cached_property
+    def incomplete(self) -> Mask:
+        """The cases on which the candidate lacks an answer, or the incumbent gave none."""
+        old = self.incumbent
+        return (self.lacking > 0) | ~old.covers | old.failed.any(axis=1)
 
     @cached_property
     def _waits(self) -> list[Floats]:
@@ -137,10 +166,14 @@ class Pairing:
         return self._spend([self.candidate.cost, self.incumbent.cost], first_pass=True)
 
     @cached_property
-    def calls(self) -> Spend:
-        """Counts the calls to the incumbent, for a study that saved neither time nor cost."""
+    def gain(self) -> tuple[Basis, Spend]:
+        """What a new case takes, so that answers served from a cache earn no go-ahead."""
+        if self.time:
+            return "time", self.first_pass_time or self.time
+        if self.cost:
+            return "cost", self.first_pass_cost or self.cost
         shape = self.candidate.asked.shape
-        return Spend(np.zeros(shape), np.ones(shape))
+        return "calls", Spend(np.zeros(shape), np.ones(shape))
 
     @cached_property
     def untimed(self) -> int:
@@ -153,3 +186,15 @@ class Pairing:
         """The cases where the candidate failed with no saved time. Each may have been a timeout."""
         untimed = np.isnan(self._waits[0]) if self.time else False
         return np.asarray((self.candidate.failed & untimed).any(axis=1))
+
+
+def lacking_passes(new: Run, old: Run, most: int) -> Ints:
+    """For each case that both were asked, how many of the old one's passes the new one lacks.
+
+    Rows that go missing by accident do so on both sides. If the old one lacks about as many, this
+    is 0 everywhere.
+    """
+    both = new.covers & old.covers
+    lacks = np.maximum(np.minimum(old.times_asked, most) - new.times_asked, 0) * both
+    theirs = np.maximum(np.minimum(new.times_asked, len(old.passes)) - old.times_asked, 0) * both
+    return np.asarray(lacks * (lacks.sum() - theirs.sum() > 3 * np.sqrt(2 * theirs.sum())))

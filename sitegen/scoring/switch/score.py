@@ -7,16 +7,14 @@ import numpy as np
 
 from sitegen.scoring.evaluator.usage import ratio
 from sitegen.scoring.grid import Grid
-from sitegen.scoring.stats import Mask, Share
+from sitegen.scoring.stats import Ints, Mask, Share
 from sitegen.scoring.switch.cascade import Cascade, Rule
 from sitegen.scoring.switch.certainty import Signal
-from sitegen.scoring.switch.goals import DEFAULT_MARGIN, Gap
-from sitegen.scoring.switch.holdout import Trial
-from sitegen.scoring.switch.pairing import Pairing, Spend
-from sitegen.scoring.switch.verdict import Basis, Doubt, Judge, Reason, Verdict
+from sitegen.scoring.switch.checks import Check, worst_first
+from sitegen.scoring.switch.goals import DEFAULT_MARGIN
+from sitegen.scoring.switch.pairing import Basis, Pairing, Spend
+from sitegen.scoring.switch.verdict import Decision, Verdict, decide
 from sitegen.study.settings import Switch
-
-_MOST_OUTCOME_RULES = 12
 
 
 @dataclass(frozen=True)
@@ -25,24 +23,16 @@ class SwitchScore:
     incumbent: str
     passes: list[int]
     cases: int
-    # The labelled cases that both evaluators were asked, and those that either lacks.
+    # The labelled cases that both evaluators were asked, and the cases with missing answers.
     coverage: Share
     missing_cases: Mask
+    # With `by`, these are the verdict and reason of the kind that fares worst.
     verdict: Verdict
-    reason: Reason
-    # The reason, if it withholds a go-ahead that the figures alone would give.
-    doubt: Reason | None
+    reason: str
+    checks: list[Check]
     more_labels: int | None
-    unlabelled_kinds: list[str]
-    scarce_labels: list[str]
-    # The rare side of a two-way question, if it is not `positive`, and its labelled cases.
-    rare_outcome: str | None
-    rare_cases: int | None
-    # The rule that the verdict and the queue rest on, and how it stands against the incumbent.
+    # The rule that the verdict and the queue rest on. With `by`, each kind's own, taken together.
     queue_rule: Rule
-    accuracy_gap: Gap | None
-    recall_gap: Gap | None
-    weakest_kind: Gap | None
     # How many times less of `gain_basis` that rule spends. None if it spends nothing.
     gain: float | None
     gain_basis: Basis
@@ -64,54 +54,74 @@ class SwitchScore:
     first_pass_cost_ratio: float | None
     # What the incumbent alone would cost on these cases, if they were new.
     incumbent_usd_per_thousand: float | None
-    # The fastest threshold that meets the goals on these cases, and the same beyond chance.
-    fastest_on_target: Rule | None
-    fastest_with_margin: Rule | None
-    most_accurate: Rule
-    holdout: Trial | None
-    cautious_holdout: Trial | None
     # The cases that are handed on in any pass.
     queue: Mask
-    outcome_rules: list[Rule]
     sweep: list[Rule]
     by_kind: dict[str, "SwitchScore"]
     # These are not figures, so they are not in summary.json.
-    step: int = field(repr=False)
+    decision: Decision = field(repr=False)
     cascade: Cascade = field(repr=False)
+    # A cascade whose one rule is `queue_rule`.
+    in_force: Cascade = field(repr=False)
+
+    @property
+    def step(self) -> int:
+        return self.decision.step
 
 
 def score_switch(grid: Grid) -> SwitchScore | None:
     """None until the study names two evaluators that were asked the same case."""
     switch = grid.study.settings.switch
-    return judge_switch(grid, switch) if switch else None
+    if not (switch and (pairing := pair_up(grid, switch))):
+        return None
+    kinds = decide_kinds(pairing, switch)
+    steps = np.sum([cascade.cases * each.step for cascade, each in kinds.values()], axis=0)
+    scores = {value: _score(*each, switch, steps) for value, each in kinds.items()}
+    if switch.by is None:
+        return scores[""]
+    everything = Cascade(pairing, np.ones(len(steps), dtype=bool))
+    whole = _score(everything, together({v: d for v, (_, d) in kinds.items()}), switch, steps)
+    return replace(whole, by_kind=scores)
 
 
-def judge_switch(grid: Grid, switch: Switch) -> SwitchScore | None:
-    """The same for any two evaluators and goals."""
+def pair_up(grid: Grid, switch: Switch) -> Pairing | None:
     if not {switch.candidate, switch.incumbent} <= grid.runs.keys():
         return None
     pairing = Pairing(grid, grid.runs[switch.candidate], grid.runs[switch.incumbent])
-    if not pairing.shared.any():
-        return None
-    everything = np.ones(len(grid.expected), dtype=bool)
-    whole = _score(pairing, switch, everything)
-    if switch.by is None:
-        return whole
-    by_kind = {
-        kind.value: _score(pairing, switch, np.isin(np.arange(whole.cases), kind.cases))
-        for kind in grid.kinds_of(switch.by)
-    }
-    # Each kind has its own band, so that is the one that sends its cases to the queue.
-    queue = np.any([score.queue for score in by_kind.values()], axis=0)
-    return replace(whole, by_kind=by_kind, queue=queue)
+    return pairing if pairing.shared.any() else None
 
 
-def _score(pairing: Pairing, switch: Switch, cases: Mask) -> SwitchScore:
-    cascade, candidate = Cascade(pairing, cases), pairing.candidate
-    judge, sweep = Judge(cascade, switch), cascade.rules
-    decision, goals = judge.decide(), judge.goals
-    step, old = decision.step, cascade.share(pairing.right)
-    holdout, cautious = judge.trials or (None, None)
+def decide_kinds(pairing: Pairing, switch: Switch) -> dict[str, tuple[Cascade, Decision]]:
+    """By each value of `by` or, without one, under ""."""
+    rows = np.arange(len(pairing.shared))
+    parts = (
+        {p.value: p.cases for p in pairing.grid.split_by(switch.by)} if switch.by else {"": rows}
+    )
+    cascades = {value: Cascade(pairing, np.isin(rows, cases)) for value, cases in parts.items()}
+    return {value: (cascade, decide(cascade, switch)) for value, cascade in cascades.items()}
+
+
+def together(kinds: dict[str, Decision]) -> Decision:
+    """All the kinds' checks. There is no band for them all, so its step is the most cautious."""
+    worst = min(kinds.values(), key=lambda each: get_args(Verdict).index(each.verdict))
+    checks = [replace(c, kind=value) for value, each in kinds.items() for c in each.checks]
+    return replace(
+        worst,
+        step=max(each.step for each in kinds.values()),
+        checks=worst_first(checks),
+        more_labels=sum(each.more_labels or 0 for each in kinds.values()) or None,
+        obstacles=[None] * len(worst.obstacles),
+    )
+
+
+def _score(cascade: Cascade, decision: Decision, switch: Switch, steps: Ints) -> SwitchScore:
+    pairing, cases = cascade.pairing, cascade.cases
+    candidate, labelled = pairing.candidate, cases & pairing.grid.labelled
+    sweep = [
+        replace(rule, ruled_out_by=obstacle.name if obstacle else None)
+        for rule, obstacle in zip(cascade.rules, decision.obstacles, strict=True)
+    ]
+    in_force, old = Cascade(pairing, cases, steps), cascade.share(pairing.right)
     target = switch.target_accuracy
     if target is None and old.value is not None:
         target = max(0, old.value - DEFAULT_MARGIN)
@@ -125,22 +135,15 @@ def _score(pairing: Pairing, switch: Switch, cases: Mask) -> SwitchScore:
         incumbent=switch.incumbent,
         passes=candidate.passes,
         cases=int(cases.sum()),
-        coverage=Share(len(judge.shared), len(judge.labelled)),
-        missing_cases=cases & pairing.grid.labelled & ~pairing.shared,
+        coverage=Share(int((labelled & pairing.shared).sum()), int(labelled.sum())),
+        missing_cases=pairing.incomplete & (labelled | cases & pairing.grid.draw.strata.paired),
         verdict=decision.verdict,
         reason=decision.reason,
-        doubt=decision.reason if decision.reason in get_args(Doubt) else None,
+        checks=decision.checks,
         more_labels=decision.more_labels,
-        unlabelled_kinds=judge.unlabelled_kinds,
-        scarce_labels=judge.scarce_labels,
-        rare_outcome=judge.rare[0] if judge.rare else None,
-        rare_cases=len(judge.rare[1]) if judge.rare else None,
-        queue_rule=sweep[step],
-        accuracy_gap=goals.gap("accuracy", step) if goals else None,
-        recall_gap=goals.gap("recall", step) if goals else None,
-        weakest_kind=goals.weakest(step) if goals else None,
-        gain=gain if (gain := float(judge.gains[step])) < np.inf else None,
-        gain_basis=judge.basis,
+        queue_rule=sweep[decision.step] if np.ptp(steps[cases]) == 0 else in_force.rules[0],
+        gain=gain if (gain := float(in_force.gains[0])) < np.inf else None,
+        gain_basis=pairing.gain[0],
         signal=pairing.certainty.signal,
         target_accuracy=target,
         max_recall_drop=switch.max_recall_drop,
@@ -157,25 +160,10 @@ def _score(pairing: Pairing, switch: Switch, cases: Mask) -> SwitchScore:
         first_pass_speed_ratio=times_more(pairing.first_pass_time),
         first_pass_cost_ratio=times_more(pairing.first_pass_cost),
         incumbent_usd_per_thousand=ratio(1000 * cascade.total(cost.old), asked) if cost else None,
-        fastest_on_target=None if judge.on_target is None else sweep[judge.on_target],
-        fastest_with_margin=None if judge.with_margin is None else sweep[judge.with_margin],
-        most_accurate=sweep[judge.most_accurate],
-        holdout=holdout,
-        cautious_holdout=cautious,
-        queue=np.asarray(cascade.answers_behind(step)["handed_on"].any(axis=1)),
-        outcome_rules=[each.rules[0] for each in outcome_cascades(cascade)],
+        queue=np.asarray(in_force.answers_behind(0)["handed_on"].any(axis=1)),
         sweep=sweep,
         by_kind={},
-        step=step,
+        decision=decision,
         cascade=cascade,
+        in_force=in_force,
     )
-
-
-def outcome_cascades(cascade: Cascade) -> list[Cascade]:
-    """Cascades that keep one outcome alone, for the outcomes that the candidate gives most."""
-    grid, candidate = cascade.pairing.grid, cascade.pairing.candidate
-    given = grid.outcome[candidate.choice[candidate.answered & cascade.cases[:, None]]]
-    counts = np.bincount(given, minlength=len(grid.question.outcomes))
-    commonest = sorted(np.argsort(-counts, kind="stable")[:_MOST_OUTCOME_RULES])
-    outcomes = [grid.question.outcomes[index] for index in commonest if counts[index]]
-    return [Cascade(cascade.pairing, cascade.cases, only) for only in outcomes]

@@ -1,291 +1,163 @@
-"""Decides whether a candidate can take over some cases, and finds the one reason why."""
+"""Walks the thresholds, and gives the verdict that follows from the checklist."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from sitegen.scoring.stats import Ints, Mask
-from sitegen.scoring.switch import holdout
+from sitegen.scoring.stats import ROUNDING, Floats, Mask
 from sitegen.scoring.switch.cascade import Cascade
-from sitegen.scoring.switch.goals import (
-    DEFAULT_MARGIN,
-    Goal,
-    Goals,
-    by_case,
-    fewest_cases,
-    goals,
-    rare_outcome,
-)
-from sitegen.scoring.switch.pairing import Pairing, Spend
+from sitegen.scoring.switch.checks import Check, result_of, worst_first
+from sitegen.scoring.switch.footing import footing
+from sitegen.scoring.switch.goals import Goal, Goals
 from sitegen.study.settings import Switch
 
-Verdict = Literal["shown", "not shown", "worse", "not worth it"]
-# What the gain is measured in: the first of these that both evaluators saved.
-Basis = Literal["time", "cost", "calls"]
-# Each of these withholds a go-ahead that the figures alone would give.
-Doubt = Literal[
-    "rare outcome",
-    "weak in a kind",
-    "missing answers",
-    "incumbent errors",
-    "unlabelled kind",
-    "unlike labels",
-    "unlike answers",
-    "untimed failures",
-    "unusable timings",
-]
-Reason = (
-    Doubt
-    | Literal["met", "accuracy", "recall", "kind", "gain", "holdout", "no labels", "no positives"]
-)
-
-# The share of splits in which a cautious threshold must hold.
-MUST_HOLD = 0.8
-# Each value of `[switch] by` needs this many labels before all of them together get a go-ahead.
-# A go-ahead also names each option that is the label of fewer cases.
-FEWEST_LABELS_OF_KIND = 10
-# The labelled cases stand for the rest if the candidate keeps at least this much as many of them.
-_ALIKE = 0.8
+Verdict = Literal["worse", "not worth it", "not shown", "shown"]
+# How many labels to ask for when none has been drawn yet.
+FIRST_BATCH = 40
 # With no labels there is nothing to choose a threshold by.
-_DEFAULT_THRESHOLD_STEP = 80
-# Multiples of today's labels to try, up to about a thousand.
-_MULTIPLES = [1.02**power for power in range(1, 350)]
+_DEFAULT_STEP = 80
+# Beyond this many times today's labels, no number is worth giving.
+_HOPELESS = 1000
 
 
 @dataclass(frozen=True)
 class Decision:
     verdict: Verdict
-    reason: Reason
-    # The position of the threshold that the verdict is about.
+    # "met", "no labels", "missing answers", or the name of the check that decides it.
+    reason: str
+    # The position of the threshold that the verdict and the checks are about.
     step: int
-    # About how many more would settle "not shown", if rates stay as they are. With no labels,
-    # no positives or a rare outcome, it is the fewest of those that could.
-    more_labels: int | None = None
+    checks: list[Check]
+    # About how many more would settle "not shown", if the figures stay as they are.
+    more_labels: int | None
+    # For each threshold, the first check that does not pass there.
+    obstacles: list[Check | None]
+    # For each case, how much its label is worth to this decision.
+    stakes: Floats
 
 
-def gain_basis(pairing: Pairing) -> tuple[Basis, Spend]:
-    """What a new case takes, so that answers served from a cache earn no go-ahead."""
-    if pairing.time:
-        return "time", pairing.first_pass_time or pairing.time
-    if pairing.cost:
-        return "cost", pairing.first_pass_cost or pairing.cost
-    return "calls", pairing.calls
+def decide(cascade: Cascade, switch: Switch) -> Decision:
+    return _Judge(cascade, switch).decide()
 
 
-class Judge:
+class _Judge:
     def __init__(self, cascade: Cascade, switch: Switch) -> None:
         self._cascade, self._switch, pairing = cascade, switch, cascade.pairing
-        self.labelled: Ints = cascade.rows[pairing.grid.labelled[cascade.rows]]
-        self.shared: Ints = self.labelled[pairing.shared[self.labelled]]
-        self.goals = goals(cascade, switch, self.shared) if len(self.shared) else None
-        self.rare = rare_outcome(pairing.grid, self.shared)
-        self.basis, spend = gain_basis(pairing)
-        self.gains = holdout.gains(cascade.total(spend.old), cascade.spent(spend))
-        self._fast = holdout.enough(self.gains, switch)
-        self.trials = holdout.trials(
-            cascade, switch, self.shared, spend, timed=self.basis == "time"
-        )
+        self._grid, self._goals = pairing.grid, Goals(cascade, switch)
+        self._fast: Mask = cascade.gains >= switch.min_speedup - ROUNDING
         # A rule that keeps nothing is no switch, but a candidate that always fails has no other.
-        self._eligible = np.array([rule.kept > 0 for rule in cascade.rules])
-        self._eligible[0] = True
+        steps = np.arange(cascade.size)
+        self._eligible: Mask = (cascade.kept_sums(pairing.candidate.asked) > 0) | (steps == 0)
         if switch.threshold is not None:
-            self._eligible = np.arange(cascade.size) == pairing.certainty.step_of(switch.threshold)
-
-    def _first(self, steps: Mask) -> int | None:
-        """The lowest threshold among these, which is also the fastest."""
-        steps = steps & self._eligible
-        return int(steps.argmax()) if steps.any() else None
-
-    @property
-    def on_target(self) -> int | None:
-        return self._first(self.goals.met) if self.goals else None
-
-    @property
-    def with_margin(self) -> int | None:
-        return self._proven(self.goals) if self.goals else None
-
-    @cached_property
-    def most_accurate(self) -> int:
-        rules = self._cascade.rules
-        steps = np.flatnonzero(self._eligible).tolist()
-        return max(steps, key=lambda step: rules[step].accuracy.value or 0)
-
-    def _proven(self, goals: Goals) -> int | None:
-        return self._first(goals.clearly_met & self._fast)
-
-    def _by_figures(self, goals: Goals) -> Verdict:
-        if self._proven(goals) is not None:
-            return "shown"
-        hopeful = self._hopeful(goals)
-        if self._first(hopeful) is None:
-            return "worse"
-        return "not worth it" if self._first(hopeful & self._fast) is None else "not shown"
-
-    def _hopeful(self, goals: Goals) -> Mask:
-        """The thresholds that meet the goals on these cases or, if none does, that still might."""
-        return goals.met if self._first(goals.met) is not None else ~goals.clearly_missed
+            self._eligible = steps == pairing.certainty.step_of(switch.threshold)
 
     def decide(self) -> Decision:
-        if self.goals is None:
-            return self._without_labels()
-        goals, verdict = self.goals, self._by_figures(self.goals)
-        if verdict == "worse":
-            return Decision(verdict, _clearly_missed(goals, self.most_accurate), self.most_accurate)
-        if verdict == "not worth it":
-            return Decision(verdict, "gain", self._first(self._hopeful(goals)) or 0)
-        return self._undecided(goals) if verdict == "not shown" else self._go_ahead(goals)
+        cascade, goals = self._cascade, self._goals.all
+        labelled = cascade.cases & self._grid.labelled
+        verdict, step = self._walk() if len(goals[0].rows) else self._without_labels()
+        stakes = self._goals.stakes(0 if verdict == "shown" else step)
+        flat = [self._gain(step), *footing(cascade.pairing, cascade.cases)]
+        checks = [replace(g.check(step), more_labels=self._more(g, step, stakes)) for g in goals]
+        checks = worst_first([*checks, *flat])
+        open_ = [check for check in checks if check.result != "pass"]
+        if not open_:
+            return Decision(verdict, "met", step, checks, None, self._obstacles(), stakes)
+        verdict = "not shown" if verdict == "shown" else verdict
+        reason, more = open_[0].name, None
+        if any(check.name == "guessing" and check.result == "fail" for check in open_):
+            reason, checks = "guessing", [replace(c, more_labels=None, wants=None) for c in checks]
+        elif verdict == "not worth it":
+            reason = "gain"
+        elif not labelled.any():
+            reason, more = "no labels", min(FIRST_BATCH, int(cascade.cases.sum()))
+        elif not len(goals[0].rows) or open_[0].wants == "answers":
+            reason = "missing answers"
+        elif verdict == "not shown":
+            more = max((check.more_labels or 0 for check in open_), default=0) or None
+        return Decision(verdict, reason, step, checks, more, self._obstacles(), stakes)
 
-    def _without_labels(self) -> Decision:
-        step = min(_DEFAULT_THRESHOLD_STEP, self._cascade.size - 1)
-        step = step if self._switch.threshold is None else self.most_accurate
-        if len(self.labelled):
-            return Decision("not shown", "missing answers", step)
-        target = self._switch.target_accuracy
-        fewest = fewest_cases(
-            -DEFAULT_MARGIN if target is None else target, is_rate=target is not None
+    def _any(self, name: str) -> Mask:
+        return np.asarray(np.any([getattr(goal, name) for goal in self._goals.all], axis=0))
+
+    def _walk(self) -> tuple[Verdict, int]:
+        goals, failed = self._goals.all, self._any("failed")
+        passed = np.all([goal.passed for goal in goals], axis=0)
+        steps = np.flatnonzero(self._eligible & self._fast)
+        # The candidate alone is tried first. Then each threshold, from the most cautious, until one
+        # is not proved: stopping there keeps the many tries from adding to the risk.
+        if len(steps) and passed[steps[0]]:
+            return "shown", int(steps[0])
+        if len(steps) and passed[steps[-1]]:
+            return "shown", int(steps[np.flatnonzero(~passed[steps])[-1] + 1])
+        if not (possible := self._eligible & ~failed).any():
+            accuracy = np.where(self._eligible, goals[0].found.value, -np.inf)
+            return "worse", int(accuracy.argmax())
+        hopeful = self._eligible & ~self._any("falls_short")
+        hopeful = hopeful if hopeful.any() else possible
+        if not (hopeful & self._fast).any():
+            met = hopeful & np.all([g.met for g in goals if g.standard == "proved"], axis=0)
+            return "not worth it", int((met if met.any() else hopeful).argmax())
+        # Of the walk's two starts, the one that is nearer to proof. Then as bold as is no harder.
+        effort = np.max([_effort(goal) for goal in goals], axis=0)[steps]
+        if effort[0] <= effort[-1] < np.inf or (failed[steps[-1]] and not failed[steps[0]]):
+            return "not shown", int(steps[0])
+        harder = (effort > effort[-1] * 1.01) | (effort == np.inf) | passed[steps]
+        return "not shown", int(
+            steps[min(np.flatnonzero(harder).max(initial=-1) + 1, len(steps) - 1)]
         )
-        return Decision("not shown", "no labels", step, fewest)
 
-    def _undecided(self, goals: Goals) -> Decision:
-        """Finds how many labels would settle it, and the goal that would be settled last."""
-        at = bisect_left(
-            _MULTIPLES, True, key=lambda times: self._by_figures(goals.times(times)) != "not shown"
+    def _without_labels(self) -> tuple[Verdict, int]:
+        stated = self._switch.threshold is not None
+        usual = min(_DEFAULT_STEP, self._cascade.size - 1)
+        return "not shown", int(self._eligible.argmax()) if stated else usual
+
+    def _gain(self, step: int) -> Check:
+        pairing, gain = self._cascade.pairing, float(self._cascade.gains[step])
+        unusable = bool(pairing.candidate.times and pairing.incumbent.times) and not pairing.time
+        doubt = unusable or (pairing.untimed_failures & self._cascade.cases).any()
+        # With no labels the threshold is only a guess, and a bolder one may gain enough.
+        fast = self._fast[step] or (self._fast[0] and not len(self._goals.all[0].rows))
+        return Check(
+            name="gain",
+            result=result_of(self._fast[step] and not doubt, not fast),
+            needs=self._switch.min_speedup,
+            found=gain if gain < np.inf else None,
+            wants="timings" if doubt else "labels",
+            rows=np.flatnonzero(self._cascade.cases),
         )
-        settles = at < len(_MULTIPLES)
-        steps = (
-            self._proven(goals.times(_MULTIPLES[at])) if settles else None,
-            self.on_target,
-            self.most_accurate,
-        )
-        step = next(step for step in steps if step is not None)
-        nearly = goals.times(_MULTIPLES[at - 1] if at else 1)
-        reason = _open_goal(goals, nearly, step)
-        if goals.recall and not goals.recall.cases and reason == "recall":
-            return Decision("not shown", "no positives", step, fewest_cases(goals.recall.floor))
-        return Decision("not shown", reason, step, self._more(_MULTIPLES[at]) if settles else None)
 
-    def _go_ahead(self, goals: Goals) -> Decision:
-        """The figures say yes. This looks for what they could be hiding."""
-        sound = goals.clearly_met & self._fast
-        for doubt, holds in self._other_readings():
-            if self._first(sound & holds) is None:
-                fewest = fewest_cases(-self._switch.max_recall_drop)
-                more = fewest if doubt == "rare outcome" else None
-                return Decision("not shown", doubt, self._first(sound) or 0, more)
-            sound &= holds
-        step = self._first(sound) or 0
-        if found := self._doubt(step):
-            return Decision("not shown", found, step)
-        if self.trials is None or (self.trials[1].met_both.value or 0) < MUST_HOLD:
-            # It holds once half of the cases are enough, unless the gain is what wavers.
-            wavers = self._proven(goals.times(0.5)) is not None
-            return Decision("not shown", "holdout", step, None if wavers else self._more(2))
-        return Decision("shown", "met", step)
-
-    def _other_readings(self) -> Iterator[tuple[Doubt, Mask]]:
-        """The thresholds that still meet the goals if the data's gaps are read less kindly."""
-        cascade, pairing = self._cascade, self._cascade.pairing
-        # Which side is called `positive` must not decide whether the rare one is guarded.
-        if self.rare:
-            gaps = np.subtract(*by_case(cascade, "accuracy", self.rare[1], 1))
-            yield "rare outcome", Goal.of(gaps, -self._switch.max_recall_drop).clearly_met
-        yield "weak in a kind", self._sound_within_kinds(self.shared)
-        if len(self.shared) < len(self.labelled):
-            holds = goals(cascade, self._switch, self.labelled).clearly_met
-            yield "missing answers", holds & self._sound_within_kinds(self.labelled)
-        # An outage of the incumbent is no mistake of its, so it must not lower the bar.
-        if pairing.incumbent.failed[self.shared].any():
-            holds = np.zeros(cascade.size, dtype=bool)
-            answering = pairing.incumbent.without_errors
-            if answering and (rows := self.shared[answering.covers[self.shared]]).size:
-                fairer = Cascade(Pairing(pairing.grid, pairing.candidate, answering), cascade.cases)
-                holds = goals(fairer, self._switch, rows).clearly_met
-            yield "incumbent errors", holds
-
-    def _sound_within_kinds(self, rows: Ints) -> Mask:
-        """What would withhold one kind's go-ahead must not be lost among the other kinds' cases."""
-        cascade, by = self._cascade, self._switch.by
-        sound = np.ones(cascade.size, dtype=bool)
-        for kind in cascade.pairing.grid.kinds_of(by) if by else ():
-            if 0 < len(inside := rows[np.isin(rows, kind.cases)]) < len(rows):
-                sound &= ~goals(cascade, self._switch, inside).doubtful_kind
-        return sound
-
-    def _doubt(self, step: int) -> Doubt | None:
-        cascade, pairing = self._cascade, self._cascade.pairing
-        kept = cascade.kept_sums(pairing.candidate.weights, self.shared)[step] / len(self.shared)
-        both_timed = bool(pairing.candidate.times and pairing.incumbent.times)
-        doubts: dict[Doubt, bool] = {
-            "unlabelled kind": bool(self.unlabelled_kinds),
-            "unlike labels": kept < _ALIKE * (cascade.rules[step].kept_share.value or 0),
-            "unlike answers": self._differ_more_without_labels(step),
-            "untimed failures": bool((pairing.untimed_failures & cascade.cases).any()),
-            "unusable timings": both_timed and pairing.time is None,
-        }
-        return next((doubt for doubt, holds in doubts.items() if holds), None)
-
-    def _differ_more_without_labels(self, step: int) -> bool:
-        """Whether kept answers differ from the incumbent's clearly more on unlabelled cases."""
-        pairing, behind = self._cascade.pairing, self._cascade.answers_behind(step)
-        differing = behind["kept"] & ~behind["kept_agreement"]
-        others = self._cascade.cases & pairing.shared & ~pairing.grid.labelled
-        seen, unseen = (
-            pairing.candidate.interval(differing, each) for each in (self.shared, others)
-        )
-        return bool(seen and unseen and unseen[0] > seen[1] + DEFAULT_MARGIN)
-
-    @cached_property
-    def unlabelled_kinds(self) -> list[str]:
-        """The values of `[switch] by`, among these cases, of which the labels say too little."""
-        grid, cases = self._cascade.pairing.grid, self._cascade.cases
-        return [
-            kind.value
-            for kind in (grid.kinds_of(self._switch.by) if self._switch.by else ())
-            if cases[kind.cases].any()
-            and grid.labelled[kind.cases].sum() < min(FEWEST_LABELS_OF_KIND, len(kind.cases))
-        ]
-
-    @property
-    def scarce_labels(self) -> list[str]:
-        """The options that so few of these cases have as their label that they are untested."""
-        grid = self._cascade.pairing.grid
-        counts = np.bincount(grid.expected[self.shared], minlength=len(grid.question.names))
-        return [
-            name
-            for name, count in zip(grid.question.names, counts.tolist(), strict=True)
-            # Abstaining is often an option that no case is meant to have.
-            if count < FEWEST_LABELS_OF_KIND
-            and (count or grid.question.outcome_of[name] != grid.question.abstain)
-        ]
-
-    def _more(self, multiple: float) -> int:
-        """The further labels that make this multiple of today's, at least 10, rounded up."""
-        more = max(10, math.ceil(len(self.shared) * (multiple - 1)))
-        unit: int = 10 ** max(0, len(str(more)) - 2)
+    def _more(self, goal: Goal, step: int, stakes: Floats) -> int | None:
+        """The further labels that would settle a row, rounded up."""
+        grid, cases = self._grid, self._cascade.cases
+        if goal.passed_on_answers[step]:
+            return None
+        waiting = cases & ~grid.labelled
+        drawn = int((cases & grid.labelled & ~grid.draw.chosen).sum())
+        if waiting.any() and not drawn:
+            return min(FIRST_BATCH, int(waiting.sum()))
+        multiple = float(goal.multiple[step]) if goal.standard == "proved" else 1.5
+        have = drawn if waiting.any() else len(np.unique(grid.sample.frame.group[cases]))
+        more = max(10, have * (multiple - 1)) if len(goal.rows) else max(have, FIRST_BATCH)
+        if grid.sample.estimated and (useful := int((waiting & (stakes > 0)).sum())):
+            more = min(more, max(useful, min(10, int(waiting.sum()))))
+        if more > have * _HOPELESS:
+            return None
+        unit: int = 10 ** max(0, len(str(math.ceil(more))) - 2)
         return math.ceil(more / unit) * unit
 
+    def _obstacles(self) -> list[Check | None]:
+        def first(step: int) -> Check | None:
+            open_ = [goal for goal in self._goals.all if not goal.passed[step]]
+            if open_ and self._fast[step]:
+                return min(open_, key=lambda goal: not goal.failed[step]).check(step)
+            return None if self._fast[step] else self._gain(step)
 
-def _clearly_missed(goals: Goals, step: int) -> Reason:
-    if goals.accuracy.clearly_missed[step]:
-        return "accuracy"
-    return "recall" if goals.recall and goals.recall.clearly_missed[step] else "kind"
+        return [first(step) for step in range(self._cascade.size)]
 
 
-def _open_goal(goals: Goals, nearly: Goals, step: int) -> Reason:
-    """The goal that these cases fall short of or else, going by `nearly`, the last to be proved."""
-    accuracy, recall = goals.accuracy, goals.recall
-    if not accuracy.met[step]:
-        return "accuracy"
-    if recall and not recall.met[step]:
-        return "recall"
-    if goals.doubtful_kind[step]:
-        return "kind"
-    if recall is None or recall.clearly_met[step]:
-        return "accuracy"
-    recall_first = nearly.recall and nearly.recall.clearly_met[step]
-    return "accuracy" if recall_first and not nearly.accuracy.clearly_met[step] else "recall"
+def _effort(goal: Goal) -> Floats:
+    """How many times today's labels would make a row pass. Infinite if the figure falls short."""
+    multiple = goal.multiple if goal.standard == "proved" else np.inf
+    return np.where(goal.passed_on_answers, 1, np.where(goal.met, multiple, np.inf))

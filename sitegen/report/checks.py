@@ -1,0 +1,185 @@
+"""The checklist in words: a line for each check, for pages, the terminal and Markdown alike."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sitegen.errors import quote
+from sitegen.report import formats
+from sitegen.report.formats import percent, plural, signed
+from sitegen.report.names import Names
+from sitegen.scoring.stats import Ints
+from sitegen.scoring.switch.checks import Check, Result
+from sitegen.study.model import Study
+
+HEADINGS = ["Result", "Check", "Cases", "Needs", "Found"]
+_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Line:
+    result: Result
+    title: str
+    cases: str
+    needs: str
+    found: str
+    # What would settle an unknown check, or the cases at fault in a failed one.
+    remedy: str = ""
+    href: str | None = None
+
+
+@dataclass(frozen=True)
+class Checklist:
+    """Failed and unknown checks come first."""
+
+    lines: list[Line]
+    # The slices that pass, which one line stands for.
+    folded: list[Line]
+
+    @property
+    def fold(self) -> str:
+        return f"Each label and tag: {plural(len(self.folded), 'check')}"
+
+    def cells(self) -> list[list[str]]:
+        rows = [[e.result.capitalize(), e.title, e.cases, e.needs, e.found] for e in self.lines]
+        return [HEADINGS, *rows, *([["Pass", self.fold, "", "", ""]] if self.folded else [])]
+
+    def remedies(self) -> list[str]:
+        """Each once, with the first check that calls for it."""
+        first = {line.remedy: line for line in reversed(self.lines) if line.remedy}
+        return [f"{line.title}: {line.remedy}" for line in self.lines if line in first.values()]
+
+
+@dataclass(frozen=True)
+class Telling:
+    """Words the checks of one grader, `new`, against another."""
+
+    study: Study
+    new: str
+    old: str
+    # What the gain is measured in.
+    basis: str = "time"
+
+    def checklist(
+        self, checks: Sequence[Check], href: Callable[[Check], str | None] = lambda _: None
+    ) -> Checklist:
+        lines: tuple[list[Line], list[Line]] = [], []
+        for check in checks:
+            words = self.title(check), f"{check.cases:,}" if check.cases else ""
+            figures = self.needs(check), self.found(check), self.remedy(check)
+            line = Line(check.result, *words, *figures, href(check) if check.cases else None)
+            lines[check.is_slice and check.result == "pass"].append(line)
+        return Checklist(*lines)
+
+    def _quoted(self, name: str | None) -> str:
+        names = Names(self.study.question)
+        return f"“{formats.clip((names.option | names.outcome)[name or ''])}”"
+
+    def title(self, check: Check) -> str:
+        title = self._figure(check) if check.figure else self._other(check)
+        if check.tag is not None:
+            value = f"“{formats.clip(check.value)}”" if check.value else "not set"
+            title += f" where {formats.clip(check.tag)} is {value}"
+        elif check.figure and check.value is not None:
+            title += f" on {self._quoted(check.value)} cases"
+        return title + ", with the fallback" * check.with_fallback
+
+    def _figure(self, check: Check) -> str:
+        if check.figure in ("recall", "not cleared"):
+            how = "caught" if check.figure == "recall" else "not let through"
+            return f"{self._quoted(self.study.question.positive)} cases {how}"
+        return "Accuracy" if check.figure == "accuracy" else "Scores within one level"
+
+    def _other(self, check: Check) -> str:
+        match check.name:
+            case "gain":
+                saved = {"time": "Speed", "cost": "Saving in cost"}
+                return saved.get(self.basis, "Saving in calls to the incumbent")
+            case "rare option":
+                return f"Labels where only one says {self._quoted(check.value)}"
+            case "unlabelled":
+                return f"Unlabelled cases called {self._quoted(check.value)}"
+            case "lost positives":
+                return f"{self._quoted(self.study.question.positive)} cases lost outright"
+        return {
+            "guessing": "Either grader beats guessing",
+            "random labels": "Labels that chance picked",
+            "conflicting labels": "Copies with different labels",
+            "missing answers": f"Labelled cases that {self.new} lacks",
+            "floor": "Accuracy, against the floor",
+            "pinned": "Versions that are not pinned",
+            "fallback": "Answers in use, with the fallback",
+        }[check.name]
+
+    def needs(self, check: Check) -> str:
+        needs = check.needs
+        if needs is None:
+            return ""
+        if check.name == "gain":
+            return f"{needs:g}× or more"
+        if check.name in ("random labels", "rare option"):
+            return f"{needs:g} or more"
+        if check.name == "unlabelled":
+            return f"no clear fall over {percent(-needs, 0)}"
+        if check.name in ("guessing", "floor") or (check.figure and needs > 0):
+            return (
+                f"{'clearly over' if check.standard == 'proved' else 'at least'} {percent(needs)}"
+            )
+        if not check.figure:
+            return f"at most {needs:g}" if needs else "none"
+        points = f"{round(-needs * 100, 1):g} points"
+        if check.standard in ("proved", "met"):
+            return f"{'clearly ' * (check.standard == 'proved')}within {points}"
+        return f"no clear fall{f' over {points}' * bool(needs)}"
+
+    def found(self, check: Check) -> str:
+        found, before = check.found, check.before
+        if check.name == "gain":
+            now = "all of it" if found is None else f"{formats.times(found)}×"
+            return now + (f", from {formats.times(before)}×" if before else "")
+        if found is None:
+            return "not tested" if check.name == "fallback" else "no labels"
+        if check.name in ("guessing", "floor") or (check.figure and (check.needs or 0) > 0):
+            doubt = f" ({formats.percent_range(check.interval, 0)})" if check.interval else ""
+            return percent(found) + doubt
+        if before is not None:
+            after = before * (1 + found) if check.name == "unlabelled" else before + found
+            chance = f" ({formats.p_value(check.p)})" if check.p is not None and found < 0 else ""
+            return f"{percent(before)} to {percent(round(after, 9))}{chance}"
+        if check.interval:
+            return f"{signed(found)} ({formats.signed_range(check.interval)})"
+        return f"{found:,.0f}"
+
+    def remedy(self, check: Check) -> str:
+        named = self._ids(check.named if len(check.named) else check.rows)
+        if check.name == "conflicting labels" and check.result != "pass":
+            return f"Give each case the same label as its copies: {named}."
+        if check.result == "fail":
+            return f"See {named}." if len(check.named) else check.note or ""
+        match check.wants:
+            case "labels" if check.name == "unlabelled":
+                return f"{self.new} no longer says so of many. Label {named}."
+            case "labels" if check.name == "random labels" and not check.more_labels:
+                stated = 'If chance picked these cases, set sample = "random" in study.toml.'
+                return f"Run both graders on real work, and label the queue. {stated}"
+            case "labels" if check.more_labels:
+                return f"Label about {plural(check.more_labels, 'more case')}."
+            case "labels":
+                return "It is so near the line that more labels may not settle it."
+            case "answers" if check.name == "fallback":
+                return "Record the incumbent that [switch] names, which has no answers."
+            case "answers" if len(check.named):
+                return f"Ask {self.new} for every pass that {self.old} has of {named}."
+            case "answers":
+                return "Ask again for the missing and failed answers, which count against it."
+            case "passes":
+                return f"Ask both again, with no cache, until each has five passes of {named}."
+            case "timings":
+                return "Time every call of both graders in the same way, failed ones too."
+            case "threshold":
+                return f"{self.old} has no go-ahead. State your threshold under [switch]."
+        return ""
+
+    def _ids(self, rows: Ints) -> str:
+        more = len(rows) - _NAMED
+        ids = [quote(self.study.cases[index].id) for index in rows[:_NAMED]]
+        return formats.listed([*ids, *([f"{more:,} more"] if more > 0 else [])], _NAMED + 1)
