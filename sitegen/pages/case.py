@@ -1,6 +1,7 @@
 """case/SLUG.html: one case's evidence, label and answers."""
 
 import zlib
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, zip_longest
@@ -33,6 +34,7 @@ _STYLES = ("headline", "tags", "many", "code", "bare", "fields", "diff", "chat",
 _SHORT_HEADING = 64
 # With more options than this, letters on the marks would be codes to look up.
 _LETTERED_OPTIONS = 12
+_SHOWN_OF_GROUP = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +56,8 @@ class CasePage(Page):
     previous: str | None
     next: str | None
     # The ids of some other cases in its group, and how many more there are.
-    group: tuple[str, ...] = ()
-    more_in_group: int = 0
+    group: list[str]
+    more_in_group: int
     legend: Markup
     summaries: list[Markup]
     sections: list[Section]
@@ -86,6 +88,8 @@ class CasePage(Page):
         finding = _finding(report, number, int(report.grid.answers[number]))
         criterion = evidence.headline(case.evidence)
         name = formats.shorten(case.id, 80)
+        group = report.grid.sample.group_of(number)
+        mates = _following(group, number)
         return cls(
             # The tab and a link's preview are seen before a blind review, so give nothing away.
             title=f"{name}: {criterion}" if criterion else name,
@@ -100,6 +104,8 @@ class CasePage(Page):
             asked=shared.asked,
             previous=cases[number - 1].id if number else None,
             next=cases[number + 1].id if number + 1 < len(cases) else None,
+            group=[cases[index].id for index in mates],
+            more_in_group=len(group) - 1 - len(mates),
             legend=shared.legend(frozenset(kind for row in rows.values() for kind in row.kinds)),
             summaries=[shared.summary(run, row) for run, row in rows.items()],
             sections=shared.sections.of(number, rows),
@@ -172,6 +178,12 @@ class _Shared:
         summary = macros("case.html").summary
         lettered = len(report.question.names) <= _LETTERED_OPTIONS
         return Markup(summary(report.name[id_], report.links.evaluator(id_), run, row, lettered))
+
+
+def _following(group: list[int], index: int) -> list[int]:
+    """The next few of its group, and round again, so that links reach all of a large one."""
+    at, others = bisect_left(group, index), min(len(group) - 1, _SHOWN_OF_GROUP)
+    return sorted(group[(at + n) % len(group)] for n in range(1, others + 1))
 
 
 def _legend(kinds: frozenset[Kind]) -> Markup:

@@ -176,6 +176,10 @@ function hideId(index) {
 function stayBlind(index) {
   // These lead out of the queue, to cases that show their answers.
   document.querySelector("main > .steps")?.remove();
+  document.querySelectorAll("#group a").forEach((link, at) => {
+    link.hash = "review";
+    if (study.hideIds) link.textContent = `another case (${at + 1})`;
+  });
   for (const link of document.querySelectorAll("main a")) {
     if (slugOf(link.pathname) !== slugs[index]) continue;
     const anchor = decodeURIComponent(link.hash.slice(1));

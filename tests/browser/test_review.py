@@ -359,12 +359,14 @@ def test_a_links_preview_gives_nothing_away(built, open_page):
     assert "007" in tags and not any(word in " ".join(tags) for word in SECRETS)
 
 
-def test_ids_that_name_their_label_are_hidden_too(open_page, tmp_path):
-    cases = [{"id": f"{label}-1", "expected": label} for label in ("fresh", "mouldy")]
+def test_ids_that_name_their_label_and_the_rest_of_a_group_are_hidden_too(open_page, tmp_path):
+    cases = [{"id": f"{x}-1", "expected": x, "group": "crate"} for x in ("fresh", "mouldy")]
     results = {"wren": [{"case": "fresh-1", "error": "timed out"}]}
     sitegen.build(make_study(tmp_path / "study", cases, results), tmp_path / "site")
     page = opened(open_page, Built(tmp_path / "study", tmp_path / "site"))
     assert "-1" not in page.inner_text("main")
     assert moved(page, lambda: page.click("#list a")) == page.title() == "Case 1"
     page.keyboard.press("1")
-    assert page.inner_text("h1").endswith("-1")
+    assert page.inner_text("h1").endswith("-1") and "-1" not in page.inner_text("#group")
+    moved(page, lambda: page.click("#group a"))
+    assert is_blind(page) and page.is_hidden("#group")

@@ -49,3 +49,16 @@ def test_the_wall_the_list_and_the_case_page_give_each_answer_one_kind(built, ca
         built.page(f"case/{case}.html").select(".passes i"),
     ):
         assert "".join(mark["class"][0] for mark in marks) == kinds
+
+
+def test_a_case_links_to_the_next_few_of_its_group_and_counts_the_rest(tmp_path):
+    groups = [*"aaaaaaaabb", None]
+    cases = [
+        {"id": f"c{n}", "expected": "fresh", "evidence": f"Crate {n}", "group": group}
+        for n, group in enumerate(groups)
+    ]
+    study = make_study(tmp_path / "study", cases)
+    built = Built(study, sitegen.build(study, tmp_path / "site").folder)
+    assert "same group: c0, c1, c2, c3, c7 and 2 more" in built.text("case/c6.html")
+    assert [a["href"] for a in built.page("case/c9.html").select("#group a")] == ["../case/c8.html"]
+    assert not built.page("case/c10.html").select("#group")
