@@ -132,3 +132,14 @@ def test_the_downloads_carry_every_run_variant_and_group(tmp_path):
     again = sitegen.load(tmp_path / "study")
     assert {a.slot for a in again.saved} == {a.slot for a in study.saved}
     assert again.cases == study.cases
+
+
+@pytest.mark.xdist_group("reviewed")
+def test_the_weights_give_the_accuracy_of_the_site(sites):
+    data = sites("reviewed").site / "data"
+    rows = pq.read_table(data / "answers.parquet").to_pylist()
+    assert not any(row["weight"] for row in rows if row["expected"] is None)
+    own = [row for row in rows if row["evaluator"] == "grader-0"]
+    right = sum(row["weight"] for row in own if row["answer"] == row["expected"])
+    shown = json.loads((data / "summary.json").read_text())["evaluators"]["grader-0"]["accuracy"]
+    assert right / sum(row["weight"] for row in own) == pytest.approx(shown)

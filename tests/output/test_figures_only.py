@@ -6,6 +6,7 @@ import random
 import re
 import types
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 import sitegen
 from sitegen import api
 from sitegen.cli.live import Live
+from sitegen.report.summary import summary
 from sitegen.study.lock import lock_of
 from sitegen.study.settings import Variant
 from sitegen.study.stand_ins import StandIns
@@ -71,7 +73,7 @@ def test_every_text_field_is_known_to_be_published_or_withheld():
     assert text_fields() == PUBLISHED | WITHHELD | BY_HAND
 
 
-def marked(folder, seed=0, **shape):
+def marked(folder, seed=0, by_withheld=False, **shape):
     """A frozen study with copies, groups, a shortcut, and the marker in all that is withheld."""
     rng = random.Random(seed)
     shape = {"cases": 40, "evaluators": 2, "passes": 2, "unlabelled": 8, "by": "farm"} | shape
@@ -89,6 +91,9 @@ def marked(folder, seed=0, **shape):
     study.cases[-1].evidence = study.cases[-2].evidence
     last = study.cases[-1].id
     study = replace(study, method=f"See [{last}](case/{last}.html).", limits=f"`{last}` is odd.")
+    if by_withheld:
+        switch = study.settings.switch.model_copy(update={"by": "why"})
+        study.settings = study.settings.model_copy(update={"switch": switch})
     for answer in study.saved:
         answer.error = answer.error and MARKER
         answer.input_sha256 = study.hash_sent(*answer.slot[:4])
@@ -188,20 +193,25 @@ def numbers(value, path=""):
         yield path, repr(value)
 
 
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     seed=st.integers(0, 99),
     question=st.sampled_from([QUESTION, NOUL, SCORE]),
-    cases=st.integers(14, 90),
-    unlabelled=st.sampled_from([0, 2, 12]),
+    cases=st.integers(64, 120),
+    unlabelled=st.sampled_from([0, 2, 12, 60]),
     missing=st.sampled_from([0, 0.2]),
     by=st.sampled_from([None, "farm"]),
+    sample=st.sampled_from(["random", "chosen"]),
+    by_withheld=st.booleans(),
 )
-def test_the_pages_cannot_reach_the_marker(tmp_path_factory, **shape):
+def test_the_pages_get_every_figure_and_cannot_reach_the_marker(tmp_path_factory, **shape):
     study = marked(tmp_path_factory.mktemp("shape"), **shape)
     full, bare = api.report(study), api.public_report(figures_only(study))
     assert any(MARKER in text for text in reachable_text(full))
     assert not [text for text in reachable_text(bare) if MARKER in text]
+    real, shown = (Counter(numbers(summary(r.figures, r.findings))) for r in (full, bare))
+    assert (shown - real, real - shown) == (Counter(), Counter())
+    assert bare.figures.queue.entries == full.figures.queue.entries
 
 
 def small(folder, tags=lambda n: {}, ids="abcdef", **more):
