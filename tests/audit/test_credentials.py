@@ -14,6 +14,7 @@ TOKEN = "gh" + "p_" + "Zq7Lm2Xc9Vb4Nn8Kd3Jf6Hg1Ts5Rw0PyAeUi"
 # Each is either never written to a site, or must repeat a field that is searched.
 UNSEARCHED = {
     *("Evaluator.command", "Evaluator.base_url", "Evaluator.api_key_env", "Evaluator.parameters"),
+    *("Evaluator.headers", "Evaluator.headers_env", "Evaluator.instructions", "Evaluator.criteria"),
     *("Study.cases_file", "Answer.file", "Lock.question", "Lock.cases"),
     *("Answer.case", "Label.case", "Answer.probabilities"),
     # Redacted, or worked out again, on the way.
