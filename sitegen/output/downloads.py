@@ -91,7 +91,7 @@ def _answer_tables(report: Report) -> Files:
         "case": ("string", [case.id for case in of_case]),
         "expected": ("string", [case.expected for case in of_case]),
     }
-    weight = dict(zip(study.case_of, report.grid.sample.weight.tolist(), strict=True))
+    weight = dict(zip(study.case_of, report.grid.sample.weight.round(8).tolist(), strict=True))
     columns["weight"] = "double", [weight[case.id] for case in of_case]
     optional = {
         "group": [case.group for case in of_case],
