@@ -182,7 +182,8 @@ def suite_of(tmp_path_factory):
             for id_, letters in given.items()
         }
         switch = {"switch": {"candidate": "new", "incumbent": "old"}} if len(given) == 2 else {}
-        sitegen.freeze(make_study(folder / name, corpus(RIGHT), results, title=name, **switch))
+        stated = {"title": name, "sample": "random", **switch}
+        sitegen.freeze(make_study(folder / name, corpus(RIGHT), results, **stated))
     shutil.copytree(folder / "good", folder / "twin")
     shutil.copytree(folder / "good", folder / "unfrozen", ignore=shutil.ignore_patterns("*.lock"))
     return lambda names: make_suite(folder, *names.split())
