@@ -53,7 +53,7 @@ WORKED = {
     "switch": {
         "verdict": "not shown",
         "target_accuracy": 6 / 7 - 0.02,
-        "fastest_on_target": {
+        "queue_rule": {
             "threshold": 0.71,
             "kept": 7,
             "cascade_correct": 12,
@@ -72,7 +72,7 @@ def as_released():
     figures = json.loads((FOLDER / "figures.json").read_text())
     switch = figures["switch"]
     switch |= {"agreement": 12 / 16, "agreement_counts": [12, 16]}
-    switch["fastest_on_target"] |= {
+    switch["queue_rule"] = switch.pop("fastest_on_target") | {
         "kept_share": 7 / 16,
         "kept_share_counts": [7, 16],
         "handed_on": 9 / 16,
@@ -80,8 +80,8 @@ def as_released():
         "speedup": 16 * 1000 / (16 * 100 + 9 * 1000),
         "usd_per_thousand": (16 * 2 + 9 * 10) / 16,
     }
-    # These choose or judge a threshold by its speed. test_switch.py replays the splits.
-    del switch["holdout"]["median_speedup"], switch["cautious_holdout"]
+    # The checklist replaced the hold-outs, and the rules that keep one outcome.
+    del switch["holdout"], switch["cautious_holdout"], switch["fastest_with_margin"]
     return figures
 
 
@@ -94,3 +94,12 @@ def test_it_keeps_its_claims_and_needs_no_mending():
     check = api.check(FOLDER / "study")
     assert check.problems == check.advice == []
     assert [claim.measured_by for claim in check.study.settings.claims] == ["Orchard Graders"]
+
+
+@pytest.mark.parametrize("name", ["plums", "pears"])
+def test_a_suite_with_peoples_labels_opens_whole(name):
+    saved = json.loads((FOLDER / "suite.json").read_text())[name]
+    study = api.load(FOLDER / "suite" / name)
+    assert {case.id: case.expected for case in study.cases} == saved["labels"]
+    assert {by: len(given) for by, given in study.labellers.items()} == saved["labellers"]
+    assert_holds(score(FOLDER / "suite")["studies"][name], saved["figures"], 1e-8)

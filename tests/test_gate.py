@@ -1,11 +1,14 @@
 """`sitegen gate`: each rule, its exit code and its words."""
 
+import json
+
 import pytest
 
+import sitegen
 from sitegen import api
 from tests.scoring.support import answers, corpus
 from tests.simulations.gate import CHANGES, share_stopped
-from tests.support import QUESTION, make_study, run
+from tests.support import QUESTION, make_study, run, write_jsonl
 
 HUNDRED = "f" * 100
 
@@ -39,7 +42,7 @@ def test_no_change_passes(gate):
 
 def test_a_clear_gain_passes(gate):
     code, text = gate(HUNDRED, missing(30), HUNDRED)
-    assert code == 0 and "from 70.0% to 100" in text and "noise" not in text
+    assert code == 0 and "from 70.0% to 100" in text and "Fail" not in text
 
 
 def five(letters):
@@ -52,7 +55,7 @@ def five(letters):
 )
 def test_a_steady_fall_fails_beyond_the_limit(gate, fall, options, code):
     exit_code, text = gate(HUNDRED, five(HUNDRED), five(missing(fall)), *options)
-    assert (exit_code, "Failed: accuracy fell" in text) == (code, bool(code))
+    assert (exit_code, "Fail Accuracy 100" in text) == (code, bool(code))
 
 
 def gate_with_fallback(tmp_path, sure_of_mistakes, edit=lambda results: None, **switch):
@@ -79,23 +82,23 @@ def gate_with_fallback(tmp_path, sure_of_mistakes, edit=lambda results: None, **
 def test_the_same_answers_fail_if_the_wrong_ones_are_now_kept(tmp_path, switch):
     code, text = gate_with_fallback(tmp_path, 15, **switch)
     assert code == 1 and "0 cases changed" in text
-    assert "Failed with that fallback: accuracy fell from 100% to 95.5%" in text
-    assert "The share handed on went from 9.1% to 4.5%." in text
+    assert "Fail Accuracy, with the fallback 330 no clear fall over 2 points 100% to 95.5%" in text
+    assert "The share handed on to slow went from 9.1% to 4.5%." in text
 
 
 def test_a_version_that_is_as_unsure_passes_with_the_fallback(tmp_path):
     code, text = gate_with_fallback(tmp_path, 0)
-    assert code == 0 and "accuracy went from 100% to 100%" in text
+    assert code == 0 and "Pass Accuracy, with the fallback" in text
 
 
-def test_with_no_go_ahead_there_is_no_threshold_to_hold_it_to(tmp_path):
+def test_with_no_threshold_to_hold_it_to_the_gate_cannot_tell(tmp_path):
     code, text = gate_with_fallback(tmp_path, 15, min_speedup=99)
-    assert code == 0 and "How sure each version was has not been tested" in text
+    assert code == 1 and "Unknown Answers in use" in text and "State your threshold" in text
 
 
 def test_a_baseline_that_awaits_more_labels_still_has_its_threshold(tmp_path):
     code, text = gate_with_fallback(tmp_path, 15, target_accuracy=0.999)
-    assert code == 1 and "Failed with that fallback" in text
+    assert code == 1 and "Fail Accuracy, with the fallback" in text
 
 
 def test_an_incumbent_that_lacks_the_unsure_cases_hides_no_fall(tmp_path):
@@ -103,7 +106,7 @@ def test_an_incumbent_that_lacks_the_unsure_cases_hides_no_fall(tmp_path):
         results["slow"] = [row for row in results["slow"] if int(row["case"][1:]) < 300]
 
     code, text = gate_with_fallback(tmp_path, 15, forget, threshold=0.8)
-    assert code == 1 and "from 100% to 95.5%" in text and "from 9.1% to 4.5%" in text
+    assert code == 1 and "100% to 95.5%" in text and "from 9.1% to 4.5%" in text
 
 
 @pytest.mark.parametrize(("threshold", "code"), [(None, 1), (50, 1), (80, 0)])
@@ -121,9 +124,9 @@ def test_a_threshold_in_per_cent_is_refused(tmp_path):
     assert code == 1 and "[switch] threshold is 80" in text
 
 
-def test_a_version_that_hands_on_far_more_gets_a_remark(tmp_path):
+def test_a_version_that_hands_on_so_much_that_the_switch_no_longer_pays_fails(tmp_path):
     code, text = gate_with_fallback(tmp_path, -300)
-    assert code == 0 and "from 9.1% to 100%. That is many more" in text
+    assert code == 1 and "Fail Speed 330 1.5× or more 0.91×, from 5.24×" in text
 
 
 def test_a_fall_that_unsteady_cases_explain_passes(gate):
@@ -131,12 +134,12 @@ def test_a_fall_that_unsteady_cases_explain_passes(gate):
         return " ".join(["f" * 20] * right + [missing(4, 20)] * (5 - right))
 
     code, text = gate("f" * 20, passes(3), passes(2))
-    assert code == 0 and "Within noise: accuracy fell from 92.0% to 88.0%" in text
+    assert code == 0 and "92.0% to 88.0% (p =" in text
 
 
 def test_one_pass_cannot_tell_and_names_the_cases(gate):
     code, text = gate(HUNDRED, HUNDRED, missing(3))
-    assert code == 1 and text.startswith("Gate cannot tell") and "Failed" not in text
+    assert code == 1 and text.startswith("Gate cannot tell") and "Fail" not in text
     assert "five passes of 'c0', 'c1' and 'c2'." in text
     assert gate(HUNDRED, HUNDRED, missing(10))[1].startswith("Gate failed")
 
@@ -150,26 +153,26 @@ def test_a_fall_in_one_kind_fails(tmp_path):
     api.freeze(make_study(tmp_path, cases, results))
     result = run("gate", tmp_path, "--candidate", "new", "--baseline", "old")
     assert result.exit_code == 1
-    assert "accuracy where farm is “north” fell from 100% to 90.0%" in result.output
+    assert "Fail Accuracy where farm is “north” 20" in " ".join(result.output.split())
 
 
 def test_a_rare_label_is_guarded_when_no_outcome_is_named(gate):
     labels, question = "mm" + "f" * 198, {"options": QUESTION["options"]}
     code, text = gate(labels, five(labels), five("f" * 200), question=question)
-    assert code == 1 and "accuracy on “mouldy” cases fell from 100% to 0%" in text
+    assert code == 1 and "Fail Accuracy on “Mouldy” cases 2 " in text
 
 
 def test_a_rare_label_is_guarded_when_the_other_is_named_as_positive(gate):
     labels = "ff" + "m" * 198
     code, text = gate(labels, five(labels), five("m" * 200))
-    assert code == 1 and "accuracy on “fresh” cases fell from 100% to 0%" in text
+    assert code == 1 and "Fail Accuracy on “Fresh” cases 2 " in text
 
 
 @pytest.mark.parametrize("miss", "fu-")
 def test_a_lost_positive_fails_however_it_is_missed(gate, miss):
     labels = "m" + HUNDRED
     code, text = gate(labels, five(labels), five(miss + HUNDRED))
-    assert code == 1 and "1 “spoilt” case now missed: 'c0'" in text
+    assert code == 1 and "“Spoilt” cases lost outright: See 'c0'." in text
     code, text = gate(labels, labels, miss + HUNDRED)
     assert code == 1 and text.startswith("Gate cannot tell")
 
@@ -177,12 +180,12 @@ def test_a_lost_positive_fails_however_it_is_missed(gate, miss):
 def test_positives_that_are_each_caught_a_little_less_fail(gate):
     labels = "m" * 10 + "f" * 990
     code, text = gate(labels, five(labels), " ".join([labels] * 4 + ["f" * 1000]))
-    assert code == 1 and "the share of “spoilt” cases caught fell from 100% to 80.0%" in text
+    assert code == 1 and "Fail “Spoilt” cases caught 10 no clear fall 100% to 80.0%" in text
 
 
 def test_the_candidate_must_answer_every_labelled_case(gate):
     code, text = gate("fff?", "ffff", "ff..")
-    assert code == 1 and "new was never asked 1 labelled case" in text and "'c2'" in text
+    assert code == 1 and "Unknown Labelled cases that new lacks" in text and "'c2'" in text
 
 
 def test_cases_that_the_baseline_lacks_hide_no_fall(gate):
@@ -195,7 +198,7 @@ def test_cases_that_the_baseline_lacks_hide_no_fall(gate):
 def test_an_outage_of_the_baseline_hides_no_fall(gate):
     old = " ".join([HUNDRED] * 4 + ["-" * 100])
     code, text = gate(HUNDRED, old, five(missing(10)))
-    assert code == 1 and "leaving out failed calls, fell from 100% to 90.0%" in text
+    assert code == 1 and "100% to 90.0% (p < 0.001)" in text
     assert gate(HUNDRED, old, five(HUNDRED))[0] == 0
 
 
@@ -204,7 +207,7 @@ def test_passes_that_the_baseline_lacks_are_not_its_mistakes(gate):
     assert code == 1 and "from 100% to 90.0%" in text
 
 
-def test_errors_are_a_fall_and_unlabelled_cases_are_not(gate):
+def test_errors_are_a_fall_and_one_changed_unlabelled_case_is_not(gate):
     assert gate("ffff", "ffff", "fff-")[0] == 1
     code, text = gate("fff?", "fffm", "ffff", "--min-accuracy", 100)
     assert code == 0 and "1 case changed" in text and "no label" in text
@@ -219,7 +222,7 @@ def test_simulated_versions(name):
 @pytest.mark.parametrize(("floor", "code"), [("90", 0), ("0.9", 0), ("90.5%", 1), ("0.91", 1)])
 def test_the_floor(gate, floor, code):
     exit_code, text = gate(HUNDRED, missing(10), missing(10), "--min-accuracy", floor)
-    assert (exit_code, "under the minimum" in text) == (code, bool(code))
+    assert (exit_code, "Fail Accuracy, against the floor" in text) == (code, bool(code))
 
 
 @pytest.mark.parametrize(
@@ -234,7 +237,7 @@ def test_the_floor(gate, floor, code):
 )
 def test_a_newly_cleared_positive_fails_with_accuracy_unchanged(gate, label, old, new, code):
     exit_code, text = gate(label, old, new)
-    assert (exit_code, "1 “spoilt” case newly cleared" in text) == (code, bool(code))
+    assert (exit_code, "Fail “Spoilt” cases lost outright" in text) == (code, bool(code))
 
 
 @pytest.mark.parametrize(("old", "new", "code"), [("u", "f", 1), ("f", "u", 0), ("u", "-", 0)])
@@ -246,7 +249,7 @@ def test_any_other_decision_clears_when_no_negative_is_named(gate, old, new, cod
 @pytest.mark.parametrize("id_", ["new", "old"])
 def test_an_unpinned_side_fails(gate, id_):
     code, text = gate("mf", "mf", "mf", evaluators=[{"id": id_, "model": "orchard-latest"}])
-    assert code == 1 and f"Failed: {id_} uses the alias orchard-latest" in text
+    assert code == 1 and f"not pinned: {id_} uses the alias orchard-latest" in text
 
 
 def test_markdown_lists_the_changed_cases_worst_first(gate):
@@ -254,16 +257,83 @@ def test_markdown_lists_the_changed_cases_worst_first(gate):
     assert code == 1 and text.startswith("### Gate failed: new against old\n")
     rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("| c")]
     assert [row[0] for row in rows] == ["c3", "c2", "c0"]
-    assert [cell.lower().split()[0] for cell in rows[0][1:]] == [
-        "mouldy",
-        "unclear",
-        "fresh",
-        "newly",
+    assert [cell.split()[0] for cell in rows[0][1:]] == [
+        "Mouldy",
+        "Unclear",
+        "Fresh",
     ]
+    assert "| Result | Check | Cases | Needs | Found |" in text
+
+
+def test_the_largest_changes_come_first_even_if_they_are_for_the_better(gate):
+    old, new = five("f" * 60 + "u"), " ".join(["f" * 61] * 4 + ["u" * 60 + "f"])
+    assert json.loads(gate("f" * 61, old, new, "--json")[1])["changed"][0] == "c60"
+
+
+def test_python_gets_what_json_prints(gate, tmp_path):
+    code, text = gate("mf", five("mf"), five("ff"), "--json")
+    found = sitegen.gate(tmp_path, "new", "old")
+    assert (code, found, found["passed"]) == (1, json.loads(text), False)
+    assert [c["ids"] for c in found["checks"] if c["name"] == "lost positives"] == [["c0"]]
+
+
+def test_a_version_that_stops_flagging_unlabelled_cases_waits_for_their_labels(gate, tmp_path):
+    labels, old, new = "mf" * 10 + "?" * 60, "mf" * 40, "mf" * 10 + "f" * 60
+    assert gate(labels, old, new)[0] == 1
+    check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
+    assert (check["name"], check["result"], len(check["ids"])) == ("unlabelled", "unknown", 20)
+    rows = [{"case": id_, "label": "fresh", "by": "Pat"} for id_ in check["ids"]]
+    write_jsonl(tmp_path / "labels.jsonl", rows)
+    assert sitegen.gate(tmp_path, "new", "old")["passed"]
+
+
+def test_flagging_as_many_other_unlabelled_cases_hides_nothing(gate):
+    assert gate("mf" + "?" * 40, "mf" * 21, "mf" + "fm" * 20)[0] == 1
+
+
+def test_passes_that_the_candidate_lacks_count_against_it(gate):
+    code, text = gate(HUNDRED, five(HUNDRED), " ".join([HUNDRED] + ["." * 50 + "f" * 50] * 4))
+    assert code == 1 and "Unknown Labelled cases that new lacks 100 none 50" in text
+    assert gate(HUNDRED, five(HUNDRED), " ".join([HUNDRED] * 4 + ["." + "f" * 99]))[0] == 0
+
+
+def tagged_gate(folder, labels, old, new, tag, ms=lambda row: None):
+    cases = [case | {"tags": {"farm": tag(n)}} for n, case in enumerate(corpus(labels))]
+    results = {"old": answers(*[old] * 5), "new": answers(*[new] * 5)}
+    results = {id_: [r | {"wall_ms": ms(r)} for r in rows] for id_, rows in results.items()}
+    api.freeze(make_study(folder, cases, results))
+    return sitegen.gate(folder, "new", "old")["result"]
+
+
+def test_repeats_from_a_cache_are_one_pass(tmp_path):
+    def cached(row):
+        return 900 if row["pass"] == 1 else 20
+
+    assert tagged_gate(tmp_path, HUNDRED, HUNDRED, missing(3), lambda n: "a") == "fail"
+    assert tagged_gate(tmp_path, HUNDRED, HUNDRED, missing(3), lambda n: "a", cached) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("label", "lost", "result"), [("f", 2, "pass"), ("f", 5, "fail"), ("m", 1, "fail")]
+)
+def test_a_clearly_better_version_may_lose_a_few_cases_but_no_positive(
+    tmp_path, label, lost, result
+):
+    labels = label * lost + "f" * (400 - lost)
+    old, new = labels[:360] + "u" * 40, "u" * lost + labels[lost:]
+    assert tagged_gate(tmp_path, labels, old, new, lambda n: f"farm {n // 40}") == result
+
+
+def test_better_recall_excuses_no_loss_of_a_third_label(gate):
+    labels = "m" * 50 + "u" * 20 + "f" * 130
+    old, new = "f" * 25 + labels[25:], labels[:62] + "f" * 138
+    assert "Fail Accuracy on “Unclear” cases" in gate(labels, five(old), five(new))[1]
 
 
 def test_a_long_list_is_cut_and_says_so(gate):
-    assert "60 cases changed; the first 50 follow" in gate(HUNDRED, HUNDRED, missing(60))[1]
+    assert (
+        "60 cases changed; the 50 largest changes follow" in gate(HUNDRED, HUNDRED, missing(60))[1]
+    )
 
 
 def test_a_study_that_cannot_be_gated_exits_1(gate):
@@ -283,6 +353,7 @@ def test_a_study_that_cannot_be_gated_exits_1(gate):
         ["--candidate", "old"],
         ["--max-drop", "-1"],
         ["--max-drop", "nan"],
+        ["--json", "--markdown"],
         ["--min-accuracy", "101"],
     ],
 )

@@ -38,6 +38,8 @@ def headline(switch: SwitchScore) -> str:
         return "Worse." if switch.verdict == "worse" else "Not worth it."
     if switch.reason == "missing answers" or first.wants == "timings":
         return "Too few answers to tell."
+    if first.wants == "cases":
+        return "Too few cases to tell."
     if switch.reason == "conflicting labels":
         return "The labels contradict each other."
     chosen = switch.reason == "random labels" and not first.found
@@ -105,7 +107,7 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
         return [f"{keep}, and send {old} {work}.", *rest]
     if switch.verdict == "shown":
         return [alone, f"It {gain(report, switch)}."]
-    if switch.verdict == "not worth it" and rule.handed_on.count:
+    if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
         wanted = report.study.settings.switch
         goal = f"come within {DEFAULT_MARGIN * 100:g} points"
         if wanted and wanted.target_accuracy is not None:
@@ -145,9 +147,11 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
         return [why, then if switch.more_labels else "Run both graders on real work next."]
     if first.name == "random labels":
         return [f"Only {plural(first.cases, 'label')} so far came from a random draw."]
+    more = "Run both on more cases: those that they differ on all have labels."
+    more *= first.wants == "cases"
     labelled, groups = report.figures.labelled, report.figures.sampled.groups
     few = f"The {labelled:,} labelled cases are only {plural(groups, 'group')} of related ones."
-    return [_shortfall(report, switch, first), few * (2 * groups <= labelled)]
+    return [_shortfall(report, switch, first), few * (2 * groups <= labelled), more]
 
 
 def _shortfall(report: Report, switch: SwitchScore, check: Check) -> str:

@@ -139,9 +139,10 @@ class Sample:
         total = (self.by_group(rows, spread) ** 2).sum(axis=0) + between
         return total, np.minimum(sampling, total)
 
-    def _for_few_groups(self, rows: Ints, z: float) -> float:
+    def _for_few_groups(self, rows: Ints) -> float:
+        """How much wider a t interval is than a normal one. 1 if no two rows share a group."""
         groups = len(np.unique(self.frame.group[rows]))
-        return float(stdtrit(max(1, groups - 1), ndtr(z))) if groups < len(rows) else z
+        return float(stdtrit(max(1, groups - 1), 1 - ALPHA / 2)) / Z if groups < len(rows) else 1
 
     def _group_worth(self, cases: Ints, rows: Ints) -> float:
         """What the groups of these rows are worth on average, counting their undrawn cases too."""
@@ -178,28 +179,30 @@ class Sample:
     def gap(self, cases: Ints, gaps: Gaps, z: float = Z, size: float | None = None) -> Estimate:
         """The mean gap over `cases`, whose total worth is `size` if that is known without labels.
 
-        With plain weights and no groups, the interval is Bonett and Price's. `z` sets its low end.
+        With plain weights and no groups, the interval is Bonett and Price's. At its low end, `z`
+        replaces 1.96 for the doubt that more labels could remove.
         """
         rows = self._rows(cases, gaps.rows)
         inside, mass = np.isin(rows, cases), (self.drawn * self._worth)[rows]
         whole = float(mass @ inside) if size is None else size
-        guard = self._group_worth(cases, rows[inside])
+        guard, few = self._group_worth(cases, rows[inside]), self._for_few_groups(rows[inside])
         guarded, low = whole + 2 * guard, _at(rows, gaps.rows, gaps.low)
         surprise = self._surprise(gaps, rows, low * self._worth[rows, None])
 
         def end(values: Floats, sign: int) -> tuple[Floats, Floats, Floats]:
             centre = mass @ values / guarded
             spread, sampling = self._variance(rows, values - centre * inside[:, None])
-            error = np.sqrt(spread + 2 * guard**2 * (1 + centre**2) + surprise) / guarded
-            half = error * self._for_few_groups(rows[inside], z if sign < 0 else Z)
+            variance = spread + 2 * guard**2 * (1 + centre**2) + surprise
+            wider = (z**2 - Z**2) * (sampling + surprise) * (sign < 0)
+            half = np.sqrt(Z**2 * variance + wider) * few / guarded
             return np.clip(centre + sign * half, -1, 1), spread, sampling
 
         lower, spread, sampling = end(low, -1)
         weight = (self.weight * self._worth)[rows] * inside
-        parts: list[Any] = [spread, 2 * guard**2, 0 * spread]
+        parts: list[Any] = [Z**2 * spread, Z**2 * 2 * guard**2, 0 * spread]
         if self.estimated:
-            parts = [sampling, surprise, spread - sampling + 2 * guard**2]
-        linear, square, fixed = (z**2 * part / max(whole, guard) ** 2 for part in parts)
+            parts = [z**2 * sampling, z**2 * surprise, Z**2 * (spread - sampling + 2 * guard**2)]
+        linear, square, fixed = (part / max(whole, guard) ** 2 for part in parts)
         squares = (self.by_group(rows, mass[:, None] * low) ** 2).sum(axis=0)
         return Estimate(
             value=_mean(weight @ low, weight.sum() if size is None else size),
@@ -228,8 +231,9 @@ class Sample:
         spread, _ = self._variance(rows, (shares - centre) * inside[:, None])
         spread = spread + guard**2 * (centre**2 + (1 - centre) ** 2)
         size = whole * (whole + 2 * guard) * centre * (1 - centre) / spread
-        size = size * (z / self._for_few_groups(rows[inside], z)) ** 2
+        size = size / self._for_few_groups(rows[inside]) ** 2
         size = np.clip(size, whole / guard, known.sum() / np.mean(1 / passes[known]))
+        z += (Z - z) * min(1, known.sum() / self.drawn[cases[known]].sum())
         hits, tail = total / whole * size, ALPHA / 2 if z == Z else float(ndtr(-z))
         low = np.where(total < ROUNDING, 0.0, betaincinv(hits, size - hits + 1, tail))
         high = np.where(

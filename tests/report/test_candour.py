@@ -34,20 +34,22 @@ QUICK = answers(5)
     ("candidate", "verdict", "words"),
     [
         (QUICK, "shown", "20 times as fast"),
-        ([failure(QUICK[0]), *QUICK[1:]], "not shown", "failed calls have no saved time"),
+        ([failure(QUICK[0]), *QUICK[1:]], "not shown", "the gain is unknown"),
         # 20,000 ms against 199 × 5 + 30,000 + 100.
         (
             [failure(QUICK[0], wall_ms=30_000), *QUICK[1:]],
             "not worth it",
             "takes 1.55 times as long",
         ),
-        (QUICK + answers(5, 2, right=100), "worse", "75.0% of the time at best"),
+        (QUICK + answers(5, 2, right=100), "worse", "right 75.0% of the time"),
         (QUICK + answers(5, 2), "shown", "20 times as fast"),
-        ([QUICK[0], *answers(None)[1:]], "not shown", "too few answers to compare"),
+        ([QUICK[0], *answers(None)[1:]], "not shown", "the gain is unknown"),
     ],
 )
 def test_a_switch_is_shown_only_on_whole_data(tmp_path, candidate, verdict, words):
-    built = build(tmp_path, {"ash": candidate, "birch": answers(100)}, switch=SWITCH)
+    built = build(
+        tmp_path, {"ash": candidate, "birch": answers(100)}, switch=SWITCH, sample="random"
+    )
     assert sitegen.score(built.study)["switch"]["verdict"] == verdict
     assert words in built.text("index.html")
 

@@ -1,6 +1,7 @@
 """The switch's verdict as a lead reads it."""
 
 import pytest
+from bs4 import BeautifulSoup
 
 from sitegen import api
 from sitegen.report import switch as words
@@ -11,72 +12,47 @@ from tests.support import QUESTION, run
 POSITIVE = {"question": QUESTION}
 
 
+SENTENCES = {
+    "Switch. new is right 100% of the time, and old 100%. It is 10 times as fast.": [(500, "fff")],
+    "Switch, with a fallback. Keep all of new’s answers, and send old the 10 calls that failed.": [
+        (490, "fff"),
+        (10, "f-f"),
+    ],
+    "Keep new’s answers with a probability of 0.61 or more, and send old 20% of": SURE_WHEN_RIGHT,
+    "To come within 2 points, you would still send old 80% of the work.": [
+        (100, "fff", 0.9),
+        (400, "fmf", 0.6),
+    ],
+    "Label about 89 more cases. new may be as good as old, but it could still be 5.3 points": [
+        (50, "fff")
+    ],
+    "Worse. new is right 70.0% of the time, and old 100%.": [(70, "fff"), (30, "fmf")],
+    "new is 50.0 points behind old where farm is “south”.": [
+        *ONE_WEAK_FARM,
+        (10, "fmf", None, "south"),
+    ],
+    "Too few answers to tell. Answers to 40 cases are missing": [(500, "fff"), (40, "f.f")],
+    "the same answer 75.0% of the time. But both can be wrong.": [(6, "?ff"), (2, "?mf")],
+    "Neither grader can do this.": [(250, "fff"), (250, "mff")],
+}
+
+
 @pytest.mark.parametrize(
     ("groups", "settings", "sentence"),
     [
-        (
-            [(500, "fff")],
-            {},
-            "Switch. It is right 100% of the time, over the default target of 98.0%, and is 10",
-        ),
-        (
-            [(500, "fff"), (500, "mmm"), (10, "bbb"), (9, "uuu")],
-            {},
-            "times as fast. “Unclear” has under 10 labelled cases, too few to vouch for.",
-        ),
-        (
-            [(500, "fff"), (500, "mmm")],
-            POSITIVE,
-            "times as fast. “Bruised” has under 10 labelled cases",
-        ),
-        ([(490, "fff"), (10, "f-f")], {}, "Switch, with a fallback. With old taking 2% of answers"),
-        (SURE_WHEN_RIGHT, {"new_ms": None}, "and saves 80% of the calls to old."),
-        (SURE_WHEN_RIGHT, {"new_ms": None, "cost": (1, 10)}, "and is 3.33 times as cheap."),
-        (
-            [(500, "fff")],
-            {"new_ms": 200},
-            "Not worth it. It is right 100% of the time, but takes 2.00 times as long",
-        ),
-        (
-            [(50, "fff")],
-            {},
-            "Too few labels to tell. It is right 100% of the time, but 50 labelled cases cannot",
-        ),
-        (
-            [(70, "fff"), (30, "fmf")],
-            {},
-            "Worse. It is right 70.0% of the time at best, clearly under the default",
-        ),
+        *((groups, {}, sentence) for sentence, groups in SENTENCES.items()),
+        (SURE_WHEN_RIGHT, {"new_ms": None}, "That saves 80% of the calls to old."),
+        (SURE_WHEN_RIGHT, {"new_ms": None, "cost": (1, 10)}, "That is 3.33 times as cheap."),
+        ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
+        ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. Nothing says that"),
         (
             [(1970, "fff"), (30, "mfm")],
             POSITIVE,
-            "Worse. It catches 0% of the 30 “Spoilt” cases, and old alone catches 100%.",
+            "100.0 points behind old on “Spoilt” cases caught",
         ),
-        (
-            [(500, "fff")],
-            POSITIVE,
-            "nothing shows that it catches them. A go-ahead takes at least 54",
-        ),
-        (
-            [*ONE_WEAK_FARM, (10, "fmf", None, "south")],
-            {},
-            "Worse. Where farm is “south”, its accuracy is 50.0 points under old’s, on 20 cases.",
-        ),
-        (
-            [(500, "fff"), (40, "f.f")],
-            {},
-            "Too few answers to tell. One or both were never asked 40",
-        ),
-        ([(6, "?ff"), (2, "?mf")], {}, "75.0% of the time, but agreement is not accuracy"),
-        ([(400, "fff"), (160, "mmm"), (40, "mfu")], POSITIVE, "misses 20.0 points more of the 200"),
-        ([(500, "ff-")], {}, "Too few answers to tell. It is clearly as good only with old’s 500"),
-        (
-            [(480, "fff"), (20, "mmm")],
-            {"question": TWO_WAY},
-            "20 “Mouldy” cases cannot show that it is as good on those. A go-ahead takes at least",
-        ),
-        ([(250, "fff"), (250, "mff")], {}, "Neither grader clearly beats guessing."),
-        ([(500, "fff")], {"question": TWO_WAY}, "No labelled case is “Mouldy”"),
+        ([(500, "fff")], POSITIVE, "No label yet bears on this: “Spoilt” cases caught."),
+        ([(480, "fff"), (20, "mmm")], {"question": TWO_WAY}, "points worse on “Mouldy” cases."),
+        ([(30, "fff")], {"target_accuracy": 0.95}, "could still be right only 88.4% of the time"),
     ],
 )
 def test_the_verdict_gives_its_one_reason(groups, settings, sentence):
@@ -84,20 +60,36 @@ def test_the_verdict_gives_its_one_reason(groups, settings, sentence):
     assert sentence in str(words.brief(report, report.figures.switch))
 
 
-def test_a_go_ahead_for_one_kind_leads_the_verdict():
+def test_a_go_ahead_names_the_labels_that_are_too_scarce_to_vouch_for():
+    report = api.report(switch_study([(500, "fff"), (500, "mmm"), (10, "bbb"), (9, "uuu")]))
+    assert "“Unclear” has under 10 labels" in words.fine_print(report, report.figures.switch)
+
+
+def test_with_kinds_the_verdict_is_theirs():
     groups = [(300, "fff", None, "north"), (200, "fff", None, "south"), (100, "fmf", None, "south")]
-    report = api.report(switch_study(groups, by="farm"))
+    report = api.report(switch_study([*groups, (9, "fmm", None, "north")], by="farm"))
     lead = "Switch on 1 of 2 kinds of check. Switch: North. Worse: South."
     assert str(words.lead(report, report.figures.switch)) == lead
-    in_full = str(words.lead(report, report.figures.switch, full=True))
-    assert in_full.startswith(f"{lead} With one band for all kinds together: Worse.")
+
+
+def test_labels_that_equal_one_graders_answers_are_named_beside_the_verdict():
+    report = api.report(switch_study([(70, "fff"), (30, "fmf")]))
+    assert "every label equals old’s answer" in words.lead(report, report.figures.switch).detail
+
+
+def test_the_checklist_stands_under_the_verdict_with_failures_first_and_links(tmp_path):
+    api.build(switch_study([*ONE_WEAK_FARM, (10, "fmf", None, "south")]), tmp_path)
+    page = BeautifulSoup((tmp_path / "switch.html").read_text("utf-8"), "html.parser")
+    first = page.select_one("#verdict + div tr.fail")
+    assert first.select_one("th").text.strip() == "Accuracy where farm is “south”"
+    assert "tag.farm=south" in first.a["href"] and not first.find_previous_sibling("tr")
+    assert "Each label and tag: 3 checks" in page.select_one("details.folded summary").text
 
 
 def test_with_no_timings_nothing_is_claimed_of_speed(tmp_path):
     api.build(switch_study(SURE_WHEN_RIGHT, new_ms=None, old_ms=None), tmp_path)
     page = (tmp_path / "switch.html").read_text("utf-8")
-    assert "says nothing about speed" in page
-    assert "fast" not in page and "Speed-up" not in page
+    assert "fast" not in page and "Speed" not in page
 
 
 def imported(shared, tmp_path, name, *flags):
@@ -110,7 +102,7 @@ def imported(shared, tmp_path, name, *flags):
 
 @pytest.mark.parametrize("name", ["baseline-lacks-rows", "catches-nothing", "fails-on-positives"])
 def test_known_worse_graders_get_neither_a_go_ahead_nor_a_pass(shared, tmp_path, name):
-    flags = "--candidate", "new", "--positive", "bad", "--negative", "ok"
+    flags = "--candidate", "new", "--positive", "bad", "--negative", "ok", "--sample", "random"
     assert imported(shared, tmp_path, name, *flags)["switch"]["verdict"] != "shown"
     assert run("gate", tmp_path / "s", "--candidate", "new", "--baseline", "old").exit_code == 1
 
@@ -118,8 +110,8 @@ def test_known_worse_graders_get_neither_a_go_ahead_nor_a_pass(shared, tmp_path,
 @pytest.mark.parametrize(
     ("name", "flags", "figures"),
     [
-        ("one-row-twice", [], {"accuracy": [0.75, 0.9]}),
-        ("retried-error", [], {"accuracy": [0.995]}),
+        ("one-row-twice", ["--repeats"], {"accuracy": [0.75, 0.9]}),
+        ("retried-error", ["--repeats"], {"accuracy": [0.995]}),
         ("baseline-lacks-rows", [], {"accuracy": [0.9, 1]}),
         ("kappa", ["--positive", "mouldy"], {"kappa": [0.5], "f1": [0.75]}),
     ],

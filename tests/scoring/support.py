@@ -85,7 +85,7 @@ def random_rows(seed, question, size=30):
         {
             "id": f"c{n}",
             "expected": rng.choice(names_of(question)) if n % 7 != 3 else None,
-            "evidence": "plum " * rng.randint(1, 20) + "pip",
+            "evidence": "plum " * rng.randint(1, 20) + f"pip {n:03}",
             "tags": {"farm": rng.choice(["north", "south"])},
         }
         for n in range(size)

@@ -29,8 +29,6 @@ def is_kept(question, row, rule):
     """By the threshold or the band's edges, as a reader of the page would apply them."""
     if "error" in row:
         return False
-    if rule["only"]:
-        return outcome(question, row["answer"]) == rule["only"]
     if question["type"] == "choice":
         return row["probabilities"][row["answer"]] >= rule["threshold"]
     low, high = map(exact, rule["band"])
@@ -113,8 +111,7 @@ def test_every_rule_against_a_replay(kind, uneven):
     switch = score(study(cases, results, question, switch=SWITCH))["switch"]
     pairs = paired(cases, results)
     assert [rule["threshold"] for rule in switch["sweep"]] == [n / 100 for n in range(101)]
-    assert len(switch["outcome_rules"]) == len({outcome(question, n) for n in names_of(question)})
-    for rule in switch["sweep"][::3] + switch["outcome_rules"]:
+    for rule in switch["sweep"][::3]:
         assert_holds(rule, replay(question, pairs, rule), 1e-7, str(rule["threshold"]))
     same = [
         fmean(new.get("answer", "error") == r.get("answer") for r in old)

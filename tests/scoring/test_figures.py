@@ -103,14 +103,13 @@ def test_a_candidate_that_takes_no_time_has_no_speedup():
     results = {"new": answers(*["f" * 9] * 11, model_ms=0), "old": old}
     switch = score(study(corpus("f" * 9), results, switch=SWITCH))["switch"]
     assert switch["speed_ratio"] is switch["sweep"][0]["speedup"] is None
-    assert switch["holdout"]["median_speedup"] is None
 
 
 # These need no label, so an unlabelled case may move them.
 LABEL_FREE = {
     *("answers", "unanswered", "abstentions", "abstentions_counts", "unstable_cases", "alpha"),
     *("variance", "mean_drift", "largest_drifts", "asked_cases", "asked_cases_counts"),
-    *("repeated_cases", "errors", "errors_counts", "unlabelled_positives", "first_pass"),
+    *("repeated_cases", "errors", "errors_counts", "first_pass"),
     *("model_ms", "pass_ms", "cost", "cost_usd", "usd_per_thousand"),
 }
 
@@ -194,5 +193,5 @@ def test_the_manual_names_every_key():
             summary["pairs"][0],
             summary["shortcuts"],
         ]
-        keys.update(*parts, switch, switch["sweep"][0], switch["holdout"])
+        keys.update(*parts, switch, switch["sweep"][0], switch["checks"][0], summary["sample"])
     assert {key for key in keys if f"`{key.removesuffix('_counts')}`" not in manual} == set()

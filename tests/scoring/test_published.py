@@ -72,7 +72,5 @@ def test_the_switch_is_not_worth_it(summary):
     rule = switch["sweep"][80]
     assert (rule["accuracy"], round(rule["speedup"], 2)) == (0.878, 1.56)
     assert (rule["kept_abstentions"], rule["kept"]) == (158, 233)
-    assert round(switch["fastest_on_target"]["speedup"], 1) == 1.3
-    assert switch["holdout"]["threshold_range"] == [0.72, 0.95]
-    assert 0.4 < switch["holdout"]["met_target"] < 0.6
-    assert switch["verdict"] == "not worth it"
+    assert (switch["queue_rule"]["threshold"], round(switch["gain"], 1)) == (0.88, 1.3)
+    assert (switch["verdict"], switch["checks"][0]["name"]) == ("not worth it", "gain")

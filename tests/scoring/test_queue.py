@@ -1,163 +1,177 @@
-import csv
-import json
+"""The draw: what the queue asks for, and what each label then weighs."""
+
 import random
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from sitegen.study.draw import draw_position
+from pytest import approx
 
-import sitegen
 from sitegen.scoring.figures import score_study
 from sitegen.scoring.grid import Grid
 from sitegen.study.labels import Label
 from tests.scoring.support import NOUL, SWITCH, score, study
-from tests.simulations import queue as simulation
-from tests.support import run
+from tests.simulations import labels as simulation
+from tests.simulations.labels import World
+
+SIZE = 1000
 
 
-def shadow(size=400, unsure=range(0, 400, 5), labelled=0, evaluators=("new", "old"), **settings):
-    """Every case is truly "yes". `new` doubts some, and `old` says "no" to every 50th."""
-    cases = [{"id": f"c{n}", "expected": "yes" if n < labelled else None} for n in range(size)]
-    odds = {n: 0.5 + n // 20 / 100 for n in unsure}
-    rows = {
-        "new": [{"answer": "yes", "probability": odds.get(n, 0.99)} for n in range(size)],
-        "old": [{"answer": "no" if n % 50 in (1, 5) else "yes"} for n in range(size)],
+def truth(n):
+    return "yes" if n % 4 == 0 else "no"
+
+
+def shadow(labelled=0, evaluators=("new", "old"), **settings):
+    """`new` is wrong on every 25th case, and `old` on as many others."""
+    cases = [{"id": f"c{n}", "expected": truth(n) if n < labelled else None} for n in range(SIZE)]
+    flip = {"yes": "no", "no": "yes"}
+    results = {
+        id_: [
+            {"case": f"c{n}", "answer": flip[truth(n)] if n % 25 == slip else truth(n)}
+            for n in range(SIZE)
+        ]
+        for id_, slip in (("new", 0), ("old", 1))
+        if id_ in evaluators
     }
-    results = {i: [r | {"case": f"c{n}"} for n, r in enumerate(rows[i])] for i in evaluators}
     return study(cases, results, NOUL, **settings)
 
 
-def entries(source):
-    return score_study(source).queue.entries
+def queue_of(source):
+    return score_study(source).queue
 
 
-def worked(source, rows):
-    given = [Label(f"c{n}", "yes", sought=sought) for n, sought in rows]
+def worked(source, rows, **fields):
+    given = [Label(f"c{n}", truth(n), sought=sought, **fields) for n, sought in rows]
     return replace(source, labels=[*source.labels, *given])
 
 
-def draw(size=400):
-    return sorted(range(size), key=lambda n: draw_position(f"c{n}"))
-
-
-def counted(source):
-    return set(np.flatnonzero(Grid(source).labelled))
-
-
-HARD = {n for n in range(400) if n % 5 == 0 or n % 50 == 1}
+def test_the_queue_says_how_many_to_label_and_most_are_disagreements():
+    queue = queue_of(shadow(switch=SWITCH))
+    first = queue.entries[: queue.first_rows]
+    assert queue.first_rows == 40
+    assert 26 <= sum(why == "disagreement" for _, why in first) <= 32
+    assert all((why == "disagreement") == (n % 25 < 2) for n, why in queue.entries)
 
 
 @pytest.mark.parametrize("settings", [{}, {"switch": SWITCH}])
-def test_hard_cases_come_first_with_the_draw_in_every_fourth_row(settings):
-    queue = score_study(shadow(**settings)).queue
-    rows = list(queue.why)
-    assert len(rows) < 400 and set(rows[: len(HARD) * 4 // 3]) >= HARD
-    assert (queue.reasons["unsure"], queue.reasons["disagreement"]) == (80, 16)
-    assert all((why == "spot check") == (n not in HARD) for n, why in queue.entries)
-    doubted = [(n % 50 != 5, n // 20) for at, n in enumerate(rows[:60], 1) if at % 4 and n % 5 == 0]
-    assert doubted == sorted(doubted)
-    assert all(set(draw()[: top // 4]) <= set(rows[:top]) for top in range(120))
+def test_every_label_from_the_top_of_the_queue_counts_and_they_add_up_to_all_cases(settings):
+    source, rng, asked = shadow(**settings), random.Random(1), []
+    while queue := queue_of(source).entries:
+        asked += (rows := queue[: rng.randint(8, 250)])
+        source = worked(source, rows)
+        weight = Grid(source).sample.weight
+        assert weight.sum() == approx(SIZE) and (weight[[n for n, _ in asked]] >= 1).all()
+    assert sorted(n for n, _ in asked) == list(range(SIZE))
+    assert score(source)["evaluators"]["new"]["accuracy"] == 0.96
 
 
-def test_the_rows_to_aim_for_are_the_fewest_that_make_labels_count():
-    source = shadow()
-    rows, top = entries(source), score_study(source).queue.first_rows
-    assert counted(worked(source, rows[: top - 1])) == set()
-    assert counted(worked(source, rows[:top])) >= set(draw()[:10])
+def test_weighted_figures_are_the_truth_once_every_disagreement_is_labelled():
+    source = shadow(switch=SWITCH)
+    rows = queue_of(source).entries
+    summary = score(worked(source, rows[:120]))
+    new = summary["evaluators"]["new"]
+    assert {n for n, _ in rows[:120]} >= {n for n in range(SIZE) if n % 25 < 2}
+    assert (new["accuracy"], new["accuracy_counts"]) == (0.96, [80, 120])
+    assert (new["recall"], summary["sample"]["positives"]) == (approx(240 / 250), 0.25)
+    assert new["confusion"]["estimated"][1] == approx([30 / 750, 720 / 750, 0])
+    assert new["kappa"] == approx((0.96 - 0.615) / (1 - 0.615))
+    assert (summary["sample"]["cases"], summary["switch"]["verdict"]) == (SIZE, "shown")
 
 
-def test_disputed_cases_lead_and_labelled_ones_follow_even_if_the_draw_takes_all():
+def test_skipping_the_candidates_mistakes_earns_no_go_ahead_and_they_are_asked_for_again():
+    source = shadow(switch=SWITCH)
+    rows = queue_of(source).entries[:120]
+    skipped = worked(source, [row for row in rows if row[0] % 25])
+    summary = score(skipped)
+    low, high = summary["evaluators"]["new"]["accuracy_interval"]
+    assert summary["switch"]["verdict"] == "not shown" and low < 0.96 < high
+    assert all(n % 25 == 0 for n, _ in queue_of(skipped).entries[:20])
+
+
+@pytest.mark.parametrize("sought", [None, "proposed"])
+def test_the_incumbents_mistakes_picked_out_later_move_no_figure_far(sought):
+    source = shadow(labelled=300, switch=SWITCH, sample="random")
+    picked = worked(source, [(n, sought) for n in range(301, SIZE, 25)])
+    before, after = (score(each)["switch"]["checks"] for each in (source, picked))
+    gaps = [next(c["found"] for c in each if c["name"] == "accuracy") for each in (before, after)]
+    # Pooled, these 28 labels would put the candidate 8.5 points ahead.
+    assert gaps == approx([0, 0], abs=0.015)
+
+
+def test_a_typed_file_speaks_for_other_cases_only_if_it_is_said_to_be_random():
+    rows = [(n, None) for n in range(300)]
+    typed, drawn = (score(worked(shadow(), rows, sample=each)) for each in (None, "random"))
+    assert (typed["sample"]["cases"], drawn["sample"]["cases"]) == (300, SIZE)
+
+
+def test_a_random_sample_that_is_plainly_not_one_speaks_for_itself_alone():
+    rows = [(n, None) for n in range(SIZE) if n < 60 or n % 25 == 1]
+    summary = score(worked(shadow(switch=SWITCH), rows, sample="random"))
+    assert summary["sample"]["unlike"] == summary["sample"]["cases"] == len(rows)
+    assert summary["switch"]["verdict"] != "shown"
+
+
+def test_more_passes_of_the_labelled_cases_do_not_make_them_look_unlike_the_rest():
+    source = shadow(labelled=300, switch=SWITCH, sample="random")
+    again = [
+        replace(a, pass_=2, answer="yes" if int(a.case[1:]) % 3 == 0 else a.answer)
+        for a in source.answers
+        if int(a.case[1:]) < 300 and a.evaluator == "new"
+    ]
+    assert score(source.with_answers(source.answers + again))["sample"]["unlike"] == 0
+
+
+def test_a_grader_that_was_asked_only_the_labelled_cases_can_still_be_replaced():
+    source = shadow(labelled=400, switch=SWITCH, sample="random")
+    theirs = [replace(a, evaluator="old") for a in source.answers_of["new"][:400]]
+    assert (
+        score(source.with_answers(source.answers_of["new"] + theirs))["switch"]["reason"] == "met"
+    )
+
+
+def test_unlabelled_cases_that_the_candidate_lacks_count_against_it():
+    source = shadow(switch=SWITCH)
+    kept = [a for a in source.answers if a.evaluator == "old" or int(a.case[1:]) % 10 != 3]
+    source = source.with_answers(kept)
+    assert score(worked(source, queue_of(source).entries[:200]))["switch"]["reason"] == (
+        "missing answers"
+    )
+
+
+def test_disputed_cases_lead_and_hard_cases_that_came_labelled_follow_the_draw():
     tie = [Label("c7", "yes", "Pat"), Label("c7", "no", "Sam")]
-    (first, *rest) = entries(replace(shadow(100, range(0, 100, 5), labelled=60), labels=tie))
+    (first, *rest) = queue_of(replace(shadow(labelled=950), labels=tie)).entries
     rows = [n for n, _ in rest]
-    assert first == (7, "disputed") and set(rows[:40]) == set(range(60, 100))
-    assert HARD & set(range(60, 100)) <= set(rows[:11]) and HARD & set(range(60)) <= set(rows[40:])
+    assert first == (7, "disputed") and set(rows[:50]) == set(range(950, SIZE))
+    assert {n for n in range(950) if n % 25 < 2} < set(rows[50:]) and len(rows) < 160
 
 
 def test_the_queue_is_the_same_however_rows_are_ordered():
-    backwards = replace(shadow(), cases=shadow().cases[::-1])
-    assert [(399 - n, why) for n, why in entries(backwards)] == entries(shadow())
-
-
-def test_a_queue_asks_for_the_labels_that_would_settle_the_verdict():
     source = shadow(switch=SWITCH)
-    wanted = score(source)["switch"]["more_labels"]
-    assert wanted > 50 and dict(entries(source)).keys() == HARD | set(draw()[:wanted])
+    backwards = queue_of(replace(source, cases=source.cases[::-1])).entries
+    assert [(SIZE - 1 - n, why) for n, why in backwards] == queue_of(source).entries
 
 
-def test_a_fully_labelled_study_gets_its_hard_cases_and_a_share_of_spot_checks():
-    assert 90 < len(entries(shadow(labelled=400, evaluators=["new"]))) <= 107
-    assert entries(shadow(labelled=400, unsure=[], evaluators=["new"])) == []
-
-
-def test_the_labels_that_count_are_always_a_start_of_the_draw_and_in_the_end_all():
-    source, rng = shadow(), random.Random(1)
-    asked, set_apart = [], set()
-    while queue := entries(source):
-        asked += (rows := queue[: rng.randint(1, 60)])
-        source = worked(source, rows)
-        assert counted(source) <= set(draw()[: len(counted(source)) + 4])
-        set_apart |= set(source.set_apart)
-    assert sorted(n for n, _ in asked) == list(range(400))
-    assert len(set_apart) > 50 and score(source)["labelled"] == 400
+def test_the_queue_settles_a_switch_with_far_fewer_labels_than_a_random_sample():
+    rng, world = np.random.default_rng(0), World(cases=4000)
+    aimed = [simulation.aimed(world, rng) for _ in range(7)]
+    assert all(decision.verdict == "shown" for _, decision, _ in aimed)
+    plain = np.median([simulation.plain(world, rng) for _ in range(7)])
+    assert np.median([labels for labels, _, _ in aimed]) < plain / 3
 
 
 @pytest.mark.parametrize(
-    ("places", "count"),
-    [
-        (range(0, 400, 3), 0),
-        (range(9), 0),
-        (range(10), 10),
-        ([*range(20), *range(21, 25)], 20),
-        ([*range(3), *range(4, 60)], 59),
-        ([*range(20), *range(21, 40), *range(41, 199)], 39),
-        ([*range(20), *range(21, 40), *range(41, 200)], 198),
-        ([*range(395), *range(396, 400)], 399),
-    ],
+    "habit", [{}, {"picked": 60}, {"skips": 0.5}, {"midway": True}, {"group": 20}]
 )
-def test_spot_checks_count_only_as_far_as_the_draw_was_worked(places, count):
-    order = draw()
-    source = worked(shadow(evaluators=[]), [(order[place], "spot check") for place in places])
-    assert counted(source) == {order[place] for place in places[:count]}
-    owed = [(int(id_[1:]), "spot check") for id_ in source.draw.owed]
-    assert bool(owed) == (count < len(places)) and not worked(source, owed).set_apart
+def test_no_habit_gets_a_worse_grader_a_go_ahead(habit):
+    rng, world = np.random.default_rng(0), World(cases=2000, behind=0.05, **habit)
+    assert all(simulation.aimed(world, rng)[1].verdict != "shown" for _ in range(4))
 
 
-def test_hard_labels_move_no_figure_and_are_reported_apart():
-    source = shadow(labelled=100, switch=SWITCH)
-    rows = [(n, "unsure") for n in (105, 110, 115, 120)]
-    before, after = score(source), score(worked(source, rows))
-    assert all(before[key] == after[key] for key in ("labelled", "evaluators", "switch"))
-    apart = after["relabelling"]["set_apart"]
-    assert (apart["cases"], apart["accuracy"]) == (4, {"new": 1, "old": 0.75})
-    assert after["relabelling"]["original"] is None
-
-
-def test_working_the_queue_leaves_accuracy_unbiased_and_the_speed_up_unchanged():
-    work = simulation.Work((300, 40), 30, hard_first=True, skips=0.02, cases=300)
-    reported, pooled, speedup = simulation.outcomes(work, 25).T
-    assert abs(reported.mean()) < 0.03 and pooled.mean() < -0.1
-    assert speedup == pytest.approx(1)
-
-
-@pytest.mark.parametrize("habit", [{"picks": True}, {"shirks": 1}])
-def test_choosing_which_rows_to_label_biases_no_figure(habit):
-    reported, pooled, _ = simulation.outcomes(simulation.Work((300,), 60, cases=300, **habit), 8).T
-    assert abs(pooled.mean() - reported.mean()) > 0.03 > abs(reported.mean())
-
-
-@pytest.mark.xdist_group("reviewed")
-def test_importing_the_answers_table_pools_no_label_that_was_set_apart(sites, tmp_path):
-    built = sites("reviewed")
-    summary = json.loads((built.site / "data/summary.json").read_text())
-    with (built.site / "data/answers.csv").open(encoding="utf-8-sig") as file:
-        apart = {row["case"]: row["expected"] for row in csv.DictReader(file) if row["set_apart"]}
-    assert len(apart) == summary["relabelling"]["set_apart"]["cases"] > 0
-    assert not any(apart.values())
-    result = run("import", "table", built.site / "data/answers.csv", tmp_path / "again")
-    assert result.exit_code == 0, result.output
-    again = sitegen.score(tmp_path / "again")
-    assert again["labelled"] == summary["labelled"]
-    for id_, each in summary["evaluators"].items():
-        assert again["evaluators"][id_]["accuracy"] == each["accuracy"]
+def test_once_every_disagreement_has_a_label_the_verdict_asks_for_cases_and_not_labels():
+    source = shadow(switch=SWITCH | {"max_recall_drop": 0.01})
+    summary = score(worked(source, queue_of(source).entries[:120]))
+    assert (summary["switch"]["checks"][0]["wants"], summary["review_queue"]["to_label"]) == (
+        "cases",
+        0,
+    )

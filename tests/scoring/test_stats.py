@@ -10,6 +10,17 @@ from pytest import approx
 from scipy import stats as scipy
 
 from sitegen.scoring import stats
+from sitegen.scoring.frame import Frame
+from sitegen.scoring.sample import Gaps, Sample
+
+
+def plain(cases):
+    return Sample.plain(Frame.apart(cases), np.zeros(cases, int)), np.arange(cases)
+
+
+def rate_interval(right, passes):
+    sample, rows = plain(len(passes))
+    return sample.rate(rows, (right / passes)[:, None], passes).interval
 
 
 def hits(*groups):
@@ -29,7 +40,7 @@ def hits(*groups):
     ],
 )
 def test_accuracy_vectors(groups, interval):
-    assert stats.rate_interval(*hits(*groups)) == approx(interval, abs=5e-5)
+    assert rate_interval(*hits(*groups)) == approx(interval, abs=5e-5)
 
 
 @pytest.mark.parametrize(
@@ -42,21 +53,19 @@ def test_accuracy_vectors(groups, interval):
     ],
 )
 def test_paired_vectors(differences, interval):
-    d = np.array(differences)
-    assert stats.paired_bounds(d.sum(), (d**2).sum(), len(d)) == approx(interval, abs=5e-5)
+    (sample, rows), d = plain(len(differences)), np.array(differences, float)[:, None]
+    assert sample.gap(rows, Gaps(rows, d, d)).interval == approx(interval, abs=5e-5)
 
 
 @pytest.mark.parametrize(("right", "cases"), [(0, 1), (1, 1), (3, 10), (59, 60)])
 def test_one_pass_is_clopper_pearson(right, cases):
     exact = scipy.binomtest(right, cases).proportion_ci()
-    assert stats.rate_interval(np.arange(cases) < right, np.ones(cases, int)) == approx(
-        tuple(exact)
-    )
+    assert rate_interval(np.arange(cases) < right, np.ones(cases, int)) == approx(tuple(exact))
 
 
 def test_passes_never_count_for_more_than_independent_answers():
     exact = scipy.binomtest(300, 500).proportion_ci()
-    assert stats.rate_interval(*hits((100, 3))) == approx(tuple(exact))
+    assert rate_interval(*hits((100, 3))) == approx(tuple(exact))
 
 
 @given(st.lists(st.integers(-6, 6), max_size=9))
@@ -96,7 +105,7 @@ def test_the_interval_keeps_its_promise_with_uneven_passes():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(1000):
         passes = rng.choice([1, 1, 1, 5, 20], 40)
-        low, high = stats.rate_interval(rng.binomial(passes, rng.beta(4, 1, 40)), passes)
+        low, high = rate_interval(rng.binomial(passes, rng.beta(4, 1, 40)), passes)
         covered += low <= 0.8 <= high
     assert covered >= 950
 

@@ -1,20 +1,21 @@
 """The verdict on a switch."""
 
-import numpy as np
 import pytest
 from pytest import approx
 from scipy.stats import binomtest
 
 from tests.scoring.support import SCORE, SWITCH, answers, corpus, random_rows, score, study
-from tests.scoring.test_cascade import paired, replay
 from tests.simulations.switch import CANDIDATES, share_approved
 from tests.support import QUESTION
 
 NO_ROLES = {"options": QUESTION["options"]}
+RANDOM = {"switch": SWITCH, "sample": "random"}
 TWO_WAY = {"options": [{"name": "mouldy"}, {"name": "fresh"}]}
 
 
-def switch_study(groups, new_ms=10, old_ms=100, question=NO_ROLES, cost=None, **goals):
+def switch_study(
+    groups, new_ms=10, old_ms=100, question=NO_ROLES, cost=None, sample="random", **goals
+):
     """Each group is a count of cases, then letters for the label, the candidate and the incumbent.
 
     After those may come the candidate's probability, and the case's farm.
@@ -30,7 +31,7 @@ def switch_study(groups, new_ms=10, old_ms=100, question=NO_ROLES, cost=None, **
         if (p := rows[int(row["case"][1:])][1]) and "answer" in row:
             row["probabilities"] = {row["answer"]: p, "unclear": 1 - p}
     results = {"new": new, "old": answers(old, model_ms=old_ms, cost_usd=cost and cost[1])}
-    return study(cases, results, question, switch=SWITCH | goals)
+    return study(cases, results, question, switch=SWITCH | goals, sample=sample)
 
 
 def switch_of(groups, **settings):
@@ -49,10 +50,11 @@ GO, TOO_SLOW = ("shown", "met"), ("not worth it", "gain")
 def test_a_go_ahead_with_a_fallback():
     switch = switch_of(SURE_WHEN_RIGHT)
     assert (switch["verdict"], switch["target_accuracy"]) == ("shown", 0.98)
-    assert switch["fastest_with_margin"]["threshold"] == switch["queue_rule"]["threshold"] == 0.61
-    assert switch["fastest_with_margin"]["speedup"] == approx(100 / 30)
-    assert switch["cautious_holdout"]["threshold_range"] == [0.61, 0.61]
-    assert (switch["cautious_holdout"]["met_both_counts"], switch["queue"]) == ([200, 200], 100)
+    assert (switch["queue_rule"]["threshold"], switch["queue"]) == (0.61, 100)
+    assert switch["gain"] == approx(100 / 30)
+    assert {check["result"] for check in switch["checks"]} == {"pass"}
+    ruled_out = [switch["sweep"][step]["ruled_out_by"] for step in (0, 60, 61, 90, 91)]
+    assert ruled_out == ["accuracy", "accuracy", None, None, "gain"]
 
 
 @pytest.mark.parametrize(
@@ -91,22 +93,22 @@ def test_accuracy_and_speed(groups, settings, verdict):
         ([(1970, "fff"), (30, "mmm")], {}, ("not shown", "recall")),
         ([(1970, "fff"), (30, "mmm")], {"max_recall_drop": 0.1}, GO),
         ([(1940, "fff"), (60, "mmm")], {}, GO),
-        ([(2000, "fff")], {}, ("not shown", "no positives")),
+        ([(2000, "fff")], {}, ("not shown", "recall")),
         # The rare label that is lost need not be the one named as positive.
-        ([(2970, "mmm"), (30, "fmf")], {}, ("worse", "kind")),
+        ([(2970, "mmm"), (30, "fmf")], {}, ("worse", "rare outcome")),
         # A few more false alarms are a fair price for catching more.
         ([(900, "mmm"), (100, "mmf"), (900, "fff"), (100, "fmf")], {}, GO),
         # The same false alarms are no fair price for nothing, however few such labels there are.
-        ([(1800, "mmm"), (180, "fff"), (20, "fmf")], {}, ("worse", "kind")),
+        ([(1800, "mmm"), (180, "fff"), (20, "fmf")], {}, ("worse", "rare outcome")),
         # Positives that the incumbent passed to a person are now cleared.
-        ([(400, "fff"), (160, "mmm"), (40, "mfu")], {}, ("worse", "kind")),
+        ([(400, "fff"), (160, "mmm"), (40, "mfu")], {}, ("worse", "not cleared")),
         # One sort of positive is lost among many.
-        ([(1000, "fff"), (1000, "mmm"), (8, "bfb")], {}, ("worse", "kind")),
+        ([(1000, "fff"), (1000, "mmm"), (8, "bfb")], {}, ("worse", "label")),
         # A farm's positives are lost, which hardly moves its accuracy.
         (
             [(900, "fff", None, "a"), (900, "mmm", None, "b"), (8, "mfm", None, "a")],
             {},
-            ("worse", "kind"),
+            ("worse", "tag"),
         ),
     ],
 )
@@ -115,18 +117,17 @@ def test_missed_positives(groups, settings, verdict):
 
 
 @pytest.mark.parametrize(
-    ("none", "some", "others"), [("?ff", "fff", []), ("fff", "mmm", [(500, "fff")])]
+    ("some", "fewest", "others"), [("fff", 137, []), ("mmm", 54, [(500, "fff")])]
 )
-def test_the_fewest_labels_that_could_do(none, some, others):
+def test_the_fewest_labels_that_could_do(some, fewest, others):
     question = QUESTION if others else NO_ROLES
-    fewest = switch_of([(500, none)], question=question)["more_labels"]
     verdicts = [decided([(n, some), *others], question=question)[0] for n in (fewest - 1, fewest)]
     assert verdicts == ["not shown", "shown"]
 
 
 def test_a_rare_label_is_guarded_when_no_outcome_is_named():
     switch = switch_of([(2970, "fff"), (30, "mfm")])
-    assert (switch["verdict"], switch["weakest_kind"]["value"]) == ("worse", "mouldy")
+    assert (switch["verdict"], switch["checks"][0]["value"]) == ("worse", "mouldy")
 
 
 @pytest.mark.parametrize("positive", ["mouldy", "fresh", None])
@@ -150,9 +151,9 @@ def test_a_rare_third_label_gets_no_benefit_of_the_doubt(positive, cases, lost):
     question = NO_ROLES | {"positive": positive}
     groups = [(500, "fff"), (500, "mmm"), (cases - lost, "uuu"), (lost, "ufu")]
     switch = switch_of(groups, question=question)
-    weakest = switch["weakest_kind"]
-    assert (switch["verdict"], switch["reason"]) == ("not shown", "kind")
-    assert (weakest["value"], weakest["difference"]) == ("unclear", approx(-lost / cases))
+    weakest = switch["checks"][0]
+    assert (switch["verdict"], switch["reason"]) == ("not shown", "label")
+    assert (weakest["value"], weakest["found"]) == ("unclear", approx(-lost / cases))
 
 
 def test_a_label_may_fall_by_its_allowance():
@@ -179,16 +180,16 @@ def test_one_weak_kind_withholds_the_go_ahead(lost, verdict, farm):
     switch = switch_of([*ONE_WEAK_FARM[:2], (10, "fff", None, farm), (lost, "fmf", None, farm)])
     assert switch["verdict"] == verdict
     if verdict != "shown":
-        weakest = switch["weakest_kind"]
-        assert (switch["reason"], weakest["tag"], weakest["value"]) == ("kind", "farm", farm or "")
-        assert weakest["difference"] == approx(-lost / (10 + lost))
+        weakest = switch["checks"][0]
+        assert (switch["reason"], weakest["tag"], weakest["value"]) == ("tag", "farm", farm or "")
+        assert weakest["found"] == approx(-lost / (10 + lost))
 
 
 def test_a_label_lost_within_one_kind_withholds_the_go_ahead_for_all():
     groups = [(500, "fff", None, "north"), (97, "uuu", None, "north"), (500, "fff", None, "south")]
     assert decided([*groups, (3, "uuu", None, "south")], by="farm") == GO
     lost = [*groups, (3, "ufu", None, "south")]
-    assert decided(lost, by="farm") == ("not shown", "weak in a kind")
+    assert decided(lost, by="farm") == ("not shown", "label")
     for lacking in ("u.u", "uf."):
         hidden = [*groups, (3, lacking, None, "south")]
         assert decided(hidden, by="farm") == ("not shown", "missing answers")
@@ -211,7 +212,7 @@ def test_each_kind_gets_its_own_verdict_and_band():
 
 def test_a_kind_without_labels_withholds_the_go_ahead_for_all():
     switch = switch_of([(500, "fff", None, "north"), (50, "?ff", None, "south")], by="farm")
-    assert (switch["reason"], switch["unlabelled_kinds"]) == ("unlabelled kind", ["south"])
+    assert (switch["verdict"], switch["checks"][0]["kind"]) == ("not shown", "south")
     assert [kind["reason"] for kind in switch["by_kind"].values()] == ["met", "no labels"]
 
 
@@ -235,17 +236,17 @@ def test_passes_that_only_one_side_has_still_count(side):
         "old": {"new": [poor], "old": [poor, good]},
     }
     results = {id_: answers(*each) for id_, each in passes[side].items()}
-    switch = score(study(corpus(good), results, NO_ROLES, switch=SWITCH))["switch"]
-    assert (switch["verdict"], switch["accuracy_gap"]["difference"]) == ("worse", approx(-0.1))
+    switch = score(study(corpus(good), results, NO_ROLES, **RANDOM))["switch"]
+    assert (switch["verdict"], switch["checks"][0]["found"]) == ("worse", approx(-0.1))
 
 
 def test_labels_on_the_hard_cases_alone_vouch_for_no_others():
     groups = [(280, "fmf", 0.6), (20, "fff", 0.9), (3000, "?mf", 0.9)]
-    assert decided(groups) == ("not shown", "unlike labels")
+    assert decided(groups) == ("not shown", "random labels")
 
 
 @pytest.mark.parametrize(
-    ("shadow", "verdict"), [("?fm", ("not shown", "unlike answers")), ("?mm", GO)]
+    ("shadow", "verdict"), [("?fm", ("not shown", "random labels")), ("?ff", GO)]
 )
 def test_a_shadow_run_that_contradicts_the_labels_withholds_the_go_ahead(shadow, verdict):
     assert decided([(300, "fff"), (1400, "?ff"), (600, shadow)]) == verdict
@@ -253,14 +254,14 @@ def test_a_shadow_run_that_contradicts_the_labels_withholds_the_go_ahead(shadow,
 
 def test_an_outage_of_the_incumbent_does_not_lower_the_bar():
     outage = [(108, "ff-"), (12, "fm-")]
-    assert decided([(432, "fff"), (48, "fmf"), *outage]) == ("not shown", "incumbent errors")
-    assert decided([(480, "fff"), *outage]) == GO
-    assert decided([(500, "ff-")]) == ("not shown", "incumbent errors")
+    assert decided([(432, "fff"), (48, "fmf"), *outage]) == ("not shown", "missing answers")
+    assert decided([(480, "fff"), (120, "ff-")]) == GO
+    assert decided([(450, "ff-"), (50, "fm-")]) == ("not shown", "missing answers")
 
 
 def test_a_named_kind_must_meet_its_own_target():
     groups = [(1000, "fff", None, "north"), (10, "fff", None, "south"), (2, "fmf", None, "south")]
-    assert (decided(groups), decided(groups, by="farm")) == (GO, ("not shown", "kind"))
+    assert (decided(groups), decided(groups, by="farm")) == (GO, ("not shown", "accuracy"))
 
 
 def test_larger_mistakes_on_a_score_are_worse():
@@ -273,18 +274,18 @@ def test_larger_mistakes_on_a_score_are_worse():
         for id_, wrong in (("new", "prime"), ("old", "fair"))
     }
     switch = score(study(cases, results, SCORE, switch=SWITCH))["switch"]
-    assert (switch["verdict"], switch["weakest_kind"]["figure"]) == ("worse", "within one")
+    assert (switch["verdict"], switch["reason"]) == ("worse", "within one")
 
 
 def test_timings_on_different_clocks_earn_no_go_ahead():
     results = {"new": answers("f" * 200, model_ms=5000), "old": answers("f" * 200, wall_ms=2000)}
-    switch = score(study(corpus("f" * 200), results, NO_ROLES, switch=SWITCH))["switch"]
-    assert (switch["verdict"], switch["reason"]) == ("not shown", "unusable timings")
+    switch = score(study(corpus("f" * 200), results, NO_ROLES, **RANDOM))["switch"]
+    assert (switch["verdict"], switch["reason"]) == ("not shown", "gain")
 
 
 def test_speed_comes_from_every_answered_case():
-    switch = switch_of([*SURE_WHEN_RIGHT, (500, "?ff", 0.9)])
-    assert (switch["verdict"], switch["queue_rule"]["handed_on"]) == ("shown", 0.1)
+    switch = switch_of([*SURE_WHEN_RIGHT, (500, "?ff", 0.9)], sample="chosen")
+    assert switch["queue_rule"]["handed_on"] == 0.1
     assert switch["queue_rule"]["speedup"] == approx(5)
 
 
@@ -304,13 +305,13 @@ def test_with_no_timings_the_gain_is_in_cost_or_calls(groups, cost, verdict, bas
         basis,
         approx(gain),
     )
-    assert switch["queue_rule"]["speedup"] is switch["holdout"]["median_speedup"] is None
+    assert switch["queue_rule"]["speedup"] is None
 
 
 def test_repeats_from_a_cache_earn_no_go_ahead():
     new = [r | {"model_ms": 90 if r["pass"] == 1 else 1} for r in answers(*["f" * 200] * 5)]
     results = {"new": new, "old": answers(*["f" * 200] * 5, model_ms=100)}
-    switch = score(study(corpus("f" * 200), results, NO_ROLES, switch=SWITCH))["switch"]
+    switch = score(study(corpus("f" * 200), results, NO_ROLES, **RANDOM))["switch"]
     rule = switch["queue_rule"]
     assert [rule["speedup"], rule["first_pass_speedup"]] == approx([500 / 94, 100 / 90])
     assert switch["verdict"] == "not worth it"
@@ -335,7 +336,7 @@ def test_the_labels_asked_for_would_settle_it(groups, question):
         ((cases + more) * 9 // (10 * cases), False),
     ):
         switch = switch_of([(n * factor, letters) for n, letters in groups], question=question)
-        assert (switch["verdict"] != "not shown" or switch["reason"] == "holdout") == settled
+        assert (switch["verdict"] != "not shown") == settled
 
 
 @pytest.mark.parametrize(("target", "cases"), [(0.9, 35), (0.9, 36), (0.99, 320), (0.99, 368)])
@@ -344,35 +345,43 @@ def test_a_stated_target_is_judged_by_the_scoreboards_interval(target, cases):
     assert (decided([(cases, "fff")], target_accuracy=target) == GO) == clears
 
 
-def test_a_margin_on_all_cases_is_not_enough_without_the_splits():
-    # Just fast enough overall, so a half that is fast enough leaves one that is not.
-    switch = switch_of([(218, "fff", 0.9), (282, "fmf", 0.6)])
-    assert switch["fastest_with_margin"] and switch["cautious_holdout"]["met_both"] < 0.8
-    assert (switch["verdict"], switch["reason"]) == ("not shown", "holdout")
+def test_labels_that_nobody_calls_random_earn_no_go_ahead_but_can_show_harm():
+    assert decided([(500, "fff")], sample="chosen") == ("not shown", "random labels")
+    assert decided([(70, "fff"), (30, "fmf")], sample="chosen") == ("worse", "accuracy")
 
 
-def test_the_holdout_against_a_replay_of_each_split():
-    cases, results = random_rows(4, QUESTION, 14)
-    cases = [case | {"expected": case["expected"] or "fresh"} for case in cases]
-    goals = SWITCH | {"target_accuracy": 0.6}
-    switch = score(study(cases, results, NO_ROLES, switch=goals))["switch"]
-    pairs, ids = paired(cases, results), sorted(case["id"] for case in cases)
-    rules = {rule["kept"]: rule for rule in reversed(switch["sweep"])}.values()
+def test_one_lost_positive_among_few_is_no_evidence_that_a_switch_is_not_worth_it():
+    groups = [(120, "fff", 0.9), (12, "mmm", 0.9), (1, "mfm", 0.9), (15, "fff", 0.99)]
+    assert decided(groups, question=QUESTION) == ("not shown", "accuracy")
 
-    def meets(half, rule):
-        figures = replay(NO_ROLES | {"type": "choice"}, half, rule)
-        return figures["accuracy"] >= 0.6 - 1e-9, figures["speedup"] >= 1.5
 
-    splits, outcomes = np.random.RandomState(0), []
-    for _ in range(200):
-        first = {ids[n] for n in np.flatnonzero(splits.permutation(len(ids)) < len(ids) // 2)}
-        seen, unseen = ([p for p in pairs if (p[1]["case"] in first) == s] for s in (True, False))
-        if chosen := next((rule for rule in reversed(rules) if meets(seen, rule)[0]), None):
-            outcomes.append(meets(unseen, chosen))
-    met = sum(accurate for accurate, _ in outcomes)
-    assert 0 < met < len(outcomes) < 200
-    assert switch["holdout"]["met_target_counts"] == [met, 200]
-    assert switch["holdout"]["met_both_counts"] == [sum(map(all, outcomes)), 200]
+def test_better_recall_excuses_false_alarms_and_no_other_loss():
+    better = [(600, "mmm"), (400, "mmf"), (900, "fff"), (60, "uuu")]
+    assert decided([*better, (100, "fmf")], question=QUESTION) == GO
+    for lost in ("fuf", "ufu", "umu"):
+        assert decided([*better, (100, lost)], question=QUESTION) == ("worse", "label")
+
+
+def test_a_rare_option_that_they_differ_over_waits_for_labels():
+    groups = [(300, "fff"), (300, "mmm"), (600, "?ff"), (600, "?mm")]
+    assert decided(groups) == GO
+    switch = switch_of([*groups, (3, "?fu")])
+    waiting = [(c["value"], c["needs"]) for c in switch["checks"] if c["name"] == "rare option"]
+    assert (switch["verdict"], waiting) == ("not shown", [("unclear", 3)])
+
+
+@pytest.mark.parametrize(("lacking", "verdict"), [(100, ("not shown", "missing answers")), (1, GO)])
+def test_passes_that_the_candidate_alone_lacks_count_against_it(lacking, verdict):
+    later = "." * lacking + "f" * (300 - lacking)
+    results = {"new": answers("f" * 300, *[later] * 4), "old": answers(*["f" * 300] * 5)}
+    switch = score(study(corpus("f" * 300), results, NO_ROLES, **RANDOM))["switch"]
+    assert (switch["verdict"], switch["reason"]) == verdict
+
+
+def test_two_graders_that_only_guess_ask_for_no_labels():
+    switch = switch_of([(100, "fff"), (100, "fmm"), (100, "mff"), (100, "mmm"), (50, "?fm")])
+    assert (switch["verdict"], switch["reason"]) == ("not shown", "guessing")
+    assert switch["more_labels"] is None
 
 
 @pytest.mark.parametrize("name", CANDIDATES)
@@ -382,10 +391,12 @@ def test_simulated_candidates(name):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_an_open_verdict_names_a_goal_that_is_open(seed):
+def test_a_go_ahead_is_a_checklist_that_passes_and_any_other_verdict_is_not(seed):
     cases, results = random_rows(seed, QUESTION, 40)
-    switch = score(study(cases, results, switch=SWITCH | {"by": "farm"}))["switch"]
+    goals = SWITCH | {"by": "farm", "target_accuracy": 0.1 * (seed % 6), "max_recall_drop": 1}
+    switch = score(study(cases, results, switch=goals, sample="random"))["switch"]
     for each in (switch, *switch["by_kind"].values()):
-        if each["verdict"] == "not shown" and not each["doubt"]:
-            gaps = {"accuracy": "accuracy_gap", "recall": "recall_gap", "kind": "weakest_kind"}
-            assert each[gaps[each["reason"]]]["interval"][0] < -0.02
+        results = [check["result"] for check in each["checks"]]
+        assert results == sorted(results, key=["fail", "unknown", "pass"].index)
+        assert (each["verdict"] == "shown") == (results[0] == "pass")
+        assert each["verdict"] in ("shown", "not shown") or results[0] == "fail"

@@ -112,31 +112,3 @@ def test_evaluators_with_no_case_in_common_are_not_compared():
     results = {"new": answers("ff.."), "old": answers("..ff")}
     summary = score(study(corpus("ffff"), results, switch=SWITCH))
     assert (summary["pairs"], summary["switch"], len(summary["leaders"])) == ([], None, 2)
-
-
-def shadow(rng, prevalence, unlabelled=1000):
-    """100 labelled cases of each sort, and a grader with recall 0.8 and 10% false alarms."""
-    truth = np.append(np.arange(200) < 100, rng.random(unlabelled) < prevalence)
-    flags = rng.random(len(truth)) < np.where(truth, 0.8, 0.1)
-    labels = "m" * 100 + "f" * 100 + "?" * unlabelled
-    summary = score(study(corpus(labels), {"new": answers(["fm"[int(each)] for each in flags])}))
-    return flags, summary["evaluators"]["new"]["unlabelled_positives"]
-
-
-def test_the_share_of_positives_is_corrected_for_known_errors():
-    rng, covered = np.random.default_rng(1), 0
-    for _ in range(40):
-        flags, found = shadow(rng, 0.3)
-        recall, alarms, seen = flags[:100].mean(), flags[100:200].mean(), flags[200:].mean()
-        assert found["flagged"] == approx(seen)
-        assert found["estimate"] == approx((seen - alarms) / (recall - alarms))
-        low, high = found["interval"]
-        assert high - low < 0.3
-        covered += low <= 0.3 <= high
-    assert covered >= 37
-
-
-def test_a_grader_at_chance_gives_no_share_of_positives():
-    summary = score(study(corpus("mmmmffff??"), {"new": answers("mmffmmffmf")}))
-    found = summary["evaluators"]["new"]["unlabelled_positives"]
-    assert (found["flagged"], found["estimate"], found["interval"]) == (0.5, None, None)

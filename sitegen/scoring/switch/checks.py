@@ -14,7 +14,7 @@ Result = Literal["fail", "unknown", "pass"]
 # only not clearly fall short. The gate's test is against the noise between passes.
 Standard = Literal["proved", "met", "not clearly worse", "within noise"]
 # What would settle an unknown row.
-Want = Literal["labels", "answers", "passes", "timings", "threshold"]
+Want = Literal["labels", "cases", "answers", "passes", "timings", "threshold"]
 SLICES = ("label", "tag")
 _ORDER: dict[Result, int] = {"fail": 0, "unknown": 1, "pass": 2}
 

@@ -21,8 +21,8 @@ _CONFLICTS = 0.01
 
 def footing(pairing: Pairing, cases: Mask) -> Iterator[Check]:
     grid = pairing.grid
-    yield from guessing(grid, [pairing.candidate, pairing.incumbent], cases & pairing.shared)
     yield from _conflicts(grid, cases)
+    yield from guessing(grid, [pairing.candidate, pairing.incumbent], cases & pairing.shared)
     yield from _rare_options(pairing, cases)
     drawable = cases & ~grid.draw.chosen
     drawn, needs = np.flatnonzero(drawable & grid.labelled), min(FEWEST_RANDOM, int(drawable.sum()))

@@ -83,7 +83,8 @@ def run_gate(
         checks += (replace(c, with_fallback=True) for c in tested(*used.answers).checks())
     change = versions.tally("accuracy").change * grid.labelled
     moved = np.abs(_mix(new) - _mix(old)).sum(axis=1).round(9) * shared[:, 0]
-    order = np.lexsort((change, -moved))
+    named = np.isin(np.arange(len(moved)), np.concatenate([check.named for check in checks]))
+    order = np.lexsort((change, ~named, -moved))
     return Gate(
         candidate=new,
         baseline=old,

@@ -17,8 +17,8 @@ from sitegen.study.settings import Switch
 
 # How far under the incumbent accuracy may be, unless the study states a target.
 DEFAULT_MARGIN = 0.02
-# While labels speak for other cases, the owner looks again after every batch, and would stop at a
-# lucky one. So the low ends are then those of 99% intervals.
+# The owner looks again after every batch of labels, and would stop at a lucky one. So the doubt
+# that comes of labelling only some cases is taken as in a 99% interval.
 Z_OF_MANY_LOOKS = 2.576
 # A slice is in doubt when it is this far beyond its allowance, and behind on a one-sided 5% test.
 _ALARMING, _ONE_SIDED_Z = 0.03, 1.645
@@ -90,7 +90,6 @@ class Goals:
         if (pairing.incomplete & cascade.cases).any():
             strict = Replay(cascade, strict=True)
             self._readings += [(strict, sample) for _, sample in self._readings]
-        self._z = Z_OF_MANY_LOOKS if grid.sample.estimated else Z
         self.all = list(self._goals())
 
     def _goals(self) -> Iterator[Goal]:
@@ -139,13 +138,13 @@ class Goals:
         if measure.name == "accuracy" and self._switch.target_accuracy is not None:
             cases = cases[sample.drawn[cases] > 0]
             passes = np.maximum(self._cascade.pairing.candidate.times_asked[cases], 1)
-            if found := sample.rate(cases, replay.accuracy(cases), passes, self._z):
+            if found := sample.rate(cases, replay.accuracy(cases), passes, Z_OF_MANY_LOOKS):
                 return found
             zero = np.zeros(self._cascade.size)
             return Estimate(zero, zero, zero + 1, zero, zero, (zero + 1, zero, zero))
         if whole and measure.tagged and sample.estimated:
             size = sample.size(measure.cases)
-        return sample.gap(cases, replay.gaps(measure), self._z, size)
+        return sample.gap(cases, replay.gaps(measure), Z_OF_MANY_LOOKS, size)
 
     def _goal(self, measure: Measure, standard: Standard, line: Floats | float) -> Goal:
         needs = np.zeros(self._cascade.size) + line

@@ -59,7 +59,7 @@ class _Judge:
         verdict, step = self._walk() if len(goals[0].rows) else self._without_labels()
         stakes = self._goals.stakes(0 if verdict == "shown" else step)
         flat = [self._gain(step), *footing(cascade.pairing, cascade.cases)]
-        checks = [replace(g.check(step), more_labels=self._more(g, step, stakes)) for g in goals]
+        checks = [self._check(goal, step, stakes) for goal in goals]
         checks = worst_first([*checks, *flat])
         open_ = [check for check in checks if check.result != "pass"]
         if not open_:
@@ -128,24 +128,27 @@ class _Judge:
             rows=np.flatnonzero(self._cascade.cases),
         )
 
-    def _more(self, goal: Goal, step: int, stakes: Floats) -> int | None:
-        """The further labels that would settle a row, rounded up."""
-        grid, cases = self._grid, self._cascade.cases
-        if goal.passed_on_answers[step]:
-            return None
+    def _check(self, goal: Goal, step: int, stakes: Floats) -> Check:
+        """With the further labels that would settle it, rounded up."""
+        grid, cases, check = self._grid, self._cascade.cases, goal.check(step)
+        if check.wants != "labels":
+            return check
         waiting = cases & ~grid.labelled
         drawn = int((cases & grid.labelled & ~grid.draw.chosen).sum())
         if waiting.any() and not drawn:
-            return min(FIRST_BATCH, int(waiting.sum()))
+            return replace(check, more_labels=min(FIRST_BATCH, int(waiting.sum())))
         multiple = float(goal.multiple[step]) if goal.standard == "proved" else 1.5
         have = drawn if waiting.any() else len(np.unique(grid.sample.frame.group[cases]))
         more = max(10, have * (multiple - 1)) if len(goal.rows) else max(have, FIRST_BATCH)
-        if grid.sample.estimated and (useful := int((waiting & (stakes > 0)).sum())):
-            more = min(more, max(useful, min(10, int(waiting.sum()))))
+        if waiting.any():
+            useful = waiting & ((stakes > 0) | (not len(goal.rows)))
+            if not useful.any():
+                return replace(check, wants="cases")
+            more = min(more, max(int(useful.sum()), 10), int(waiting.sum()))
         if more > have * _HOPELESS:
-            return None
+            return check
         unit: int = 10 ** max(0, len(str(math.ceil(more))) - 2)
-        return math.ceil(more / unit) * unit
+        return replace(check, more_labels=math.ceil(more / unit) * unit)
 
     def _obstacles(self) -> list[Check | None]:
         def first(step: int) -> Check | None:
