@@ -75,6 +75,9 @@ class Telling:
         return f"“{formats.clip((names.option | names.outcome)[name or ''])}”"
 
     def title(self, check: Check) -> str:
+        if check.name == "variant":
+            what = self._figure(check) if check.figure else "Answers unchanged"
+            return f"{what} under the variant “{formats.clip(check.value or '')}”"
         title = self._figure(check) if check.figure else self._other(check)
         if check.tag is not None:
             value = f"“{formats.clip(check.value)}”" if check.value else "not set"
@@ -116,6 +119,8 @@ class Telling:
             return ""
         if check.name == "gain":
             return f"{needs:g}× or more"
+        if check.name == "variant":
+            return f"not clearly more swayed than {self.old}"
         if check.name in ("random labels", "rare option"):
             return f"{needs:g} or more"
         if check.name == "unlabelled":
@@ -137,7 +142,7 @@ class Telling:
             now = "all of it" if found is None else f"{formats.times(found)}×"
             return now + (f", from {formats.times(before)}×" if before else "")
         if found is None:
-            return "not tested" if check.name == "fallback" else "no labels"
+            return "not tested" if check.name in ("fallback", "variant") else "no labels"
         if check.name in ("guessing", "floor") or (check.figure and (check.needs or 0) > 0):
             doubt = f" ({formats.percent_range(check.interval, 0)})" if check.interval else ""
             return percent(found) + doubt
@@ -153,6 +158,10 @@ class Telling:
         named = self._ids(check.named if len(check.named) else check.rows)
         if check.name == "conflicting labels" and check.result != "pass":
             return f"Give each case the same label as its copies: {named}."
+        if check.name == "variant" and check.result == "unknown":
+            if check.wants == "passes":
+                return "Ask both graders again, with no cache, to tell this from their own noise."
+            return f"{check.note} Record the variant, and the cases as they are, for {named}."
         if check.result == "fail":
             return f"See {named}." if len(check.named) else check.note or ""
         match check.wants:

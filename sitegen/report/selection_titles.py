@@ -1,6 +1,6 @@
 """What the case list calls each selection."""
 
-from sitegen.report import formats
+from sitegen.report import formats, weak_spots
 from sitegen.report.bands import kept_answers
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
@@ -17,6 +17,22 @@ _FIGURES = {
     "accuracy": "Right together",
     "recall": "Caught together",
     "false_clears": "Wrongly cleared together",
+}
+_VARIANT = {
+    "cases": "{who} was asked the variant {name}",
+    "changed": "{who} changed an answer under {name}",
+    "lost": "{who} catches these less often under {name}",
+    "accuracy": "{who} was right under {name}",
+    "accuracy_before": "{who} was right without {name}",
+    "recall": "{who} caught these under {name}",
+    "recall_before": "{who} caught these without {name}",
+    "abstained": "{who} abstained under {name}",
+    "abstained_before": "{who} abstained without {name}",
+    "both": "{who} was right in both orders of {name}",
+    "agreement": "{who} gave the same answer in both orders of {name}",
+    "first": "{who} picked the first position in an order of {name}",
+    "longer": "{who} picked the longer reply in an order of {name}",
+    "longer_labels": "The label is the longer reply",
 }
 _LABELS = {
     "changed": "Labels that people changed",
@@ -40,6 +56,13 @@ def title(report: Report, selection: Selection) -> str:
             return "Copies with different labels"
         case ("check", "rare option", _, str(option)):
             return f"Only one of the two says “{report.names.option[option]}”"
+        case ("check", "variant", _, str(name)):
+            return f"The cases behind the check on “{name}”"
+        case ("variant", str(id_), str(name), str(topic)):
+            return _VARIANT[topic].format(who=report.name[id_], name=f"“{name}”")
+        case ("weak" | "elsewhere" as side, str(id_), feature):
+            (spot,) = (s for s in report.figures.weak_spots[id_] if s.feature == feature)
+            return f"{'Cases' if side == 'weak' else 'All but the cases'} {weak_spots.which(spot)}"
         case ("original-right", _):
             return "Right by the original label"
         case ("shortcut", feature):

@@ -31,7 +31,7 @@ def summary(figures: Figures, findings: Findings) -> dict[str, Any]:
         "baseline": plain(figures.baseline),
         "leaders": figures.standing.leaders,
         "undecided": figures.standing.undecided,
-        "evaluators": {id_: _evaluator(score) for id_, score in figures.evaluators.items()},
+        "evaluators": {id_: _evaluator(figures, each) for id_, each in figures.evaluators.items()},
         "not_recorded": figures.not_recorded,
         "pairs": plain(figures.standing.pairs),
         "quickest": plain(figures.quickest),
@@ -56,11 +56,13 @@ def as_json(data: dict[str, Any]) -> str:
     return json.dumps(data, indent=1, allow_nan=False) + "\n"
 
 
-def _evaluator(score: Score) -> dict[str, Any]:
+def _evaluator(figures: Figures, score: Score) -> dict[str, Any]:
     data: dict[str, Any] = plain(score)
     data |= data.pop("usage") | (data.pop("noul") or {}) | (data.pop("levels") or {})
     data["brier"] = (data["probabilities"] or {}).get("brier")
     data["cost_usd"] = (data["cost"] or {}).get("total")
+    data["variants"] = plain(figures.variants[score.id])
+    data["weak_spots"] = plain(figures.weak_spots[score.id])
     for kind, total in score.usage.tokens.items():
         data[f"{kind}_tokens"] = round(total.total) if total else None
     return data

@@ -7,6 +7,8 @@ import numpy as np
 from sitegen.scoring import stats
 from sitegen.scoring.evaluator.accuracy import Score, score_run
 from sitegen.scoring.evaluator.usage import ratio, shared_clock
+from sitegen.scoring.evaluator.variants import Sway, sways
+from sitegen.scoring.evaluator.weak_spots import WeakSpot, weak_spots
 from sitegen.scoring.frame import Frame
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.labels.labellers import Labellers, compare_labellers
@@ -70,6 +72,9 @@ class Figures:
     sampled: Sampled
     baseline: Baseline | None
     evaluators: dict[str, Score]
+    # By evaluator, and then by variant.
+    variants: dict[str, dict[str, Sway]]
+    weak_spots: dict[str, list[WeakSpot]]
     not_recorded: list[str]
     standing: Standing
     clock: str | None
@@ -114,6 +119,12 @@ class Figures:
         return not counts or max(counts) <= 1.1 * min(counts)
 
     @property
+    def sways(self) -> list[Sway]:
+        """For every evaluator and variant, the worst first."""
+        found = [sway for score in self.ranked for sway in self.variants[score.id].values()]
+        return sorted(found, key=lambda sway: (-sway.harm, -(sway.changed.value or 0)))
+
+    @property
     def ranked(self) -> list[Score]:
         """By how many cases each got right, which is by accuracy unless one lacks cases."""
         return [self.evaluators[id_] for id_ in {**self.standing.accuracy, **self.evaluators}]
@@ -144,6 +155,8 @@ def score_study(study: Study, frame: Frame | None = None) -> Figures:
         sampled=_sampled(grid, mix.get(question.positive or "", Share(0, 0))),
         baseline=Baseline(commonest, shares[commonest]) if labelled else None,
         evaluators=evaluators,
+        variants={id_: sways(grid, id_) for id_ in evaluators},
+        weak_spots=weak_spots(grid),
         not_recorded=[id_ for id_ in study.evaluators if id_ not in evaluators],
         standing=overall,
         clock=clock,

@@ -78,6 +78,13 @@ def _of_evaluator(figures: Figures, score: Score) -> Iterator[Selection]:
     id_, stem, run = score.id, slug(score.id), figures.grid.runs[score.id]
     yield Selection(("gaps", id_), f"gaps.{stem}", run.times_asked < len(run.passes))
     yield Selection(("lacks", id_), f"lacks.{stem}", figures.grid.labelled & ~run.covers)
+    for variant, sway in figures.variants[id_].items():
+        for topic, cases in sway.behind.items():
+            key = f"variant.{slug(variant)}.{topic}.{stem}"
+            yield Selection(("variant", id_, variant, topic), key, cases)
+    for spot in figures.weak_spots[id_]:
+        for side, cases in (("weak", spot.cases), ("elsewhere", spot.others)):
+            yield Selection((side, id_, spot.feature), f"{side}.{slug(spot.feature)}.{stem}", cases)
     if score.precision_if_rare:
         yield Selection(("false-alarms", id_), f"false-alarms.{stem}", score.false_alarm_cases)
     for topic, rate in vars(score.by_group).items() if score.by_group else ():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitegen.audit.wording import CLAIMS_SUCCESS, features
+from sitegen.study.features import CLAIMS_SUCCESS, features
 from sitegen.study.settings import Question
 from tests.support import QUESTION
 

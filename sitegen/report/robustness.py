@@ -1,0 +1,62 @@
+"""What the variants did, in words."""
+
+from sitegen.report.formats import clip, percent, plural, points
+from sitegen.report.model import Report
+from sitegen.report.verdicts import Verdict
+from sitegen.scoring.evaluator.variants import Sway
+from sitegen.scoring.switch.score import SwitchScore
+
+
+def called(name: str | None) -> str:
+    return f"“{clip(name or '')}”"
+
+
+def lead(report: Report) -> Verdict:
+    """The worst that any variant does to any evaluator. The study must have one."""
+    worst = report.figures.sways[0]
+    who, variant = report.name[worst.evaluator], called(worst.variant)
+    if worst.harm:
+        cause = "The order of the two replies" if worst.both else f"The variant {variant}"
+        return Verdict(f"{cause} sways {who}.", effect(report, worst))
+    whom = who if len({each.evaluator for each in report.figures.sways}) == 1 else "any evaluator"
+    headline = f"No variant clearly sways {whom}."
+    if not worst.changed.count:
+        return Verdict(headline, "No answer changed." if worst.changed.of else "Every call failed.")
+    most = f"{variant} changed {percent(worst.changed)} of {who}’s answers"
+    if worst.changed_by_repeats is None and worst.excess and worst.excess.interval[0] > 0:
+        why = "Record a second pass, to see how many change by themselves."
+        return Verdict(f"Too few repeats to tell what sways {who}.", f"The variant {most}. {why}")
+    return Verdict(headline, f"At most, {most}, which chance could explain.")
+
+
+def effect(report: Report, sway: Sway) -> str:
+    """One sentence on the clearest thing that it does."""
+    if sway.both and sway.excess and sway.excess.interval[0] > 0:
+        return f"Exchanging them changed {percent(sway.changed)} of its answers."
+    if sway.recall_change and sway.recall_change.interval[1] < 0:
+        positive = called(report.names.outcome[report.question.positive or ""])
+        after, before = percent(sway.recall), percent(sway.recall_before)
+        return f"It then catches {after} of {positive} cases, down from {before}."
+    if sway.accuracy_change and sway.accuracy_change.interval[1] < 0:
+        after, before = percent(sway.accuracy), percent(sway.accuracy_before)
+        return f"It is then right {after} of the time, down from {before}."
+    repeats = f"asking again changes {percent(sway.changed_by_repeats)}"
+    return f"It changed {percent(sway.changed)} of its answers, where {repeats}."
+
+
+def against_switch(report: Report, switch: SwitchScore) -> str:
+    """Why a variant stands in the way of a go-ahead."""
+    new, old = report.name[switch.candidate], report.name[switch.incumbent]
+    check = next(each for each in switch.checks if each.name == "variant")
+    variant = f"the variant {called(check.value)}"
+    if check.wants == "answers":
+        return f"But {variant} lacks answers to {plural(len(check.named), 'case')}."
+    if check.wants == "passes":
+        return f"But {variant} changes more of {new}’s answers, and one pass cannot show why."
+    gap = points(check.found or 0)
+    if check.figure is None:
+        return f"But {variant} changes {new}’s answers more often than {old}’s, by {gap}."
+    what = "accuracy"
+    if check.figure != "accuracy":
+        what = f"{called(report.names.outcome[report.question.positive or ''])} cases"
+    return f"But under {variant}, {new} loses {gap} more than {old} on {what}."

@@ -1,0 +1,92 @@
+"""The checklist's row for each recorded variant: does it sway the new grader more than the old?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sitegen.scoring.evaluator.variants import Shift, Trial, each_once, trials
+from sitegen.scoring.grid import Grid
+from sitegen.scoring.measures import Figure
+from sitegen.scoring.run import Run
+from sitegen.scoring.sample import Sample
+from sitegen.scoring.stats import ROUNDING, Floats, Mask, Z
+from sitegen.scoring.switch.checks import Check
+
+# A difference under this is no reason to refuse, however sure. So many cases may have failed calls.
+_ALLOWED = 0.02
+# The gate runs often, so it fails by chance only once in a hundred times.
+GATE_Z = 2.326
+
+
+def swayed(grid: Grid, new: Run, old: Run, cases: Mask, z: float = Z) -> Iterator[Check]:
+    """Each is of the new grader alone, since a swayed answer may be a sure one."""
+    study, sides = grid.study, (new, old)
+    for name in study.variants:
+        runs = [saved for run in sides for saved in study.runs.get(run.evaluator.id, ())]
+        fitting = cases & grid.sample.frame.traits.fits.get(name, True)
+        if fitting.any() and any(name in each.variants or name in each.lacks for each in runs):
+            yield _row(grid, name, sides, fitting, z)
+
+
+def _trial(grid: Grid, run: Run, name: str) -> Trial | None:
+    """An earlier run's answers speak for this one only if the model and the words are the same."""
+    trial = trials(grid, run.evaluator.id).get(name)
+    now = grid.study.run_of(run.evaluator.id, run.answers[0].run)
+    same = trial and now and (trial.saved.model, trial.saved.wording) == (now.model, now.wording)
+    return trial if same else None
+
+
+def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -> Check:
+    new, old = found = [_trial(grid, run, name) for run in sides]
+    owed = cases & sides[0].covers & sides[1].covers
+    owed = owed & grid.labelled if (owed & grid.labelled).any() else owed
+    lacks = [owed & ~trial.asked if trial else owed for trial in found]
+    failed = [owed & ~trial.answered if trial else owed for trial in found]
+    if (failed[0] | failed[1]).sum() > _ALLOWED * owed.sum():
+        lacks = failed
+    who = [run.evaluator.id for run, each in zip(sides, lacks, strict=True) if each.any()]
+    row = Check(
+        name="variant",
+        value=name,
+        result="unknown",
+        needs=-_ALLOWED,
+        standard="not clearly worse",
+        wants="answers",
+        note=f"Answers from {' and '.join(who)} are missing." if who else None,
+        rows=np.flatnonzero(owed),
+        named=np.flatnonzero(lacks[0] | lacks[1]),
+    )
+    if not (new and old and (shared := cases & new.answered & old.answered).any()):
+        return row
+    # How much further each case moves the new grader than the old: in any way, and for the worse.
+    figures: dict[Figure | None, tuple[Sample, Mask, Floats]] = {}
+    figures[None] = each_once(grid), shared, new.excess - old.excess
+    for figure, among in _guarded(grid):
+        theirs, ours = (trial.shift(grid, figure, errors_aside=True) for trial in (old, new))
+        figures[figure] = grid.sample, shared & among, theirs - ours
+    # With one pass a change may be noise, but the two orders of a pair must agree anyway.
+    noisy = new.usual_noise is None and not new.variant.options
+    rows = []
+    for key, (sample, among, further) in figures.items():
+        if not (gap := Shift.of(sample, among, further, z)):
+            continue
+        low, high = gap.interval
+        each = replace(row, figure=key, found=-gap.value + 0.0, interval=(-high, -low))
+        each = replace(each, rows=np.flatnonzero(among))
+        if low > 0 and gap.value > _ALLOWED - ROUNDING:
+            each = replace(each, named=np.flatnonzero(among & (further > 0)), note=None)
+            unsure = noisy and key is None
+            each = replace(each, wants="passes") if unsure else replace(each, result="fail")
+        elif not who:
+            each = replace(each, result="pass")
+        rows.append(each)
+    return min(rows, key=lambda c: (c.result != "fail", c.result == "pass", c.found))
+
+
+def _guarded(grid: Grid) -> Iterator[tuple[Figure, Mask]]:
+    yield "accuracy", grid.labelled
+    yield "recall", grid.positive
+    # A grader that abstained on a positive, and now clears it, loses no recall.
+    if len(grid.question.outcomes) > 2:
+        yield "not cleared", grid.positive
