@@ -1,6 +1,6 @@
 """The switch's verdict in a lead's words: a headline, and at most a few short sentences."""
 
-from sitegen.report import bands
+from sitegen.report import bands, robustness
 from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import listed, percent, plural, points, times
 from sitegen.report.model import Report
@@ -34,6 +34,8 @@ def headline(switch: SwitchScore) -> str:
         return "Switch, with a fallback." if switch.queue_rule.handed_on.count else "Switch."
     if any(check.name == "guessing" and check.result == "fail" for check in switch.decision.checks):
         return _CANNOT
+    if switch.reason == "variant":
+        return "Too easily swayed." if switch.verdict == "worse" else "Too few answers to tell."
     if switch.verdict != "not shown":
         return "Worse." if switch.verdict == "worse" else "Not worth it."
     if switch.reason == "missing answers" or first.wants == "timings":
@@ -97,6 +99,8 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
     work = f"{percent(rule.handed_on, 0)} of the work"
     if words == _CANNOT:
         return ["Both are right about as often as guessing."]
+    if switch.reason == "variant":
+        return [alone, robustness.against_switch(report, switch)]
     if switch.verdict == "shown" and rule.handed_on.count:
         keep = f"Keep {new}’s {bands.kept_answers(report, switch, rule)}"
         if bands.keeps_all(switch, rule):

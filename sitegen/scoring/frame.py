@@ -2,15 +2,17 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from sitegen.scoring.stats import Ints
+from sitegen.scoring.traits import Traits
 from sitegen.study.likeness import likeness
 from sitegen.study.model import Case
+from sitegen.study.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,21 +24,24 @@ class Frame:
     # The first place among the cases of its group, and among its copies. Copies share a criterion.
     group: Ints
     copy: Ints
+    traits: Traits = field(default_factory=Traits)
 
     @classmethod
-    def of(cls, cases: Sequence[Case]) -> Self:
+    def of(cls, cases: Sequence[Case], settings: Settings | None = None) -> Self:
+        """Without the study's settings, it has no traits."""
         hashes = [hashlib.sha256(b"spot check:" + case.id.encode()).digest() for case in cases]
         order = sorted(range(len(cases)), key=hashes.__getitem__)
         alike = [likeness(cases[index].evidence) for index in order]
         named = [cases[index].group for index in order]
         place = np.argsort(order)
         groups = _joined(named, [keys and keys[0] for keys in alike])
-        return cls(place, groups[place], _joined(alike)[place])
+        traits = Traits.of(cases, settings) if settings else Traits()
+        return cls(place, groups[place], _joined(alike)[place], traits)
 
     @classmethod
     def apart(cls, cases: int) -> Self:
         """For cases that have nothing in common."""
-        return cls(*[np.arange(cases)] * 3)
+        return cls(each := np.arange(cases), each, each)
 
     @cached_property
     def order(self) -> Ints:

@@ -32,7 +32,7 @@ class Grid:
         """`frame` is that of the same cases, if it is at hand or their text is withheld."""
         self.study = study
         self.question = question = study.question
-        frame = frame or Frame.of(study.cases)
+        frame = frame or Frame.of(study.cases, study.settings)
         # The last entry is for NONE, which indexes from the end.
         self.outcome: Ints = np.array(
             [*(question.outcomes.index(question.outcome_of[n]) for n in question.names), NONE]

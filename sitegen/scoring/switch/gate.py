@@ -16,6 +16,7 @@ from sitegen.scoring.switch.drift import unlabelled_drift
 from sitegen.scoring.switch.in_use import InUse, in_use
 from sitegen.scoring.switch.noise import Tally, cached_repeats
 from sitegen.scoring.switch.pairing import lacking_passes
+from sitegen.scoring.switch.swayed import GATE_Z, swayed
 
 DEFAULT_MAX_DROP = 0.02
 # The chance of failing an unchanged grader on each figure, and on all the slices together.
@@ -74,6 +75,7 @@ def run_gate(
     versions = tested(new, old)
     checks = [*versions.checks(), _missing(grid, new, old, versions), *others]
     checks += unlabelled_drift(grid, versions.new, versions.old)
+    checks += swayed(grid, new, old, np.ones_like(grid.labelled), GATE_Z)
     if min_accuracy is not None:
         found = new.share(new.right, new.scored).value or 0
         result = result_of(True, found < min_accuracy - ROUNDING)

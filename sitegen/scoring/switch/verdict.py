@@ -11,6 +11,7 @@ from sitegen.scoring.switch.cascade import Cascade
 from sitegen.scoring.switch.checks import Check, result_of, worst_first
 from sitegen.scoring.switch.footing import footing
 from sitegen.scoring.switch.goals import Goal, Goals
+from sitegen.scoring.switch.swayed import swayed
 from sitegen.study.settings import Switch
 
 Verdict = Literal["worse", "not worth it", "not shown", "shown"]
@@ -59,6 +60,8 @@ class _Judge:
         verdict, step = self._walk() if len(goals[0].rows) else self._without_labels()
         stakes = self._goals.stakes(0 if verdict == "shown" else step)
         flat = [self._gain(step), *footing(cascade.pairing, cascade.cases)]
+        sides = cascade.pairing.candidate, cascade.pairing.incumbent
+        flat += swayed(self._grid, *sides, cascade.cases)
         checks = [self._check(goal, step, stakes) for goal in goals]
         checks = worst_first([*checks, *flat])
         open_ = [check for check in checks if check.result != "pass"]
@@ -70,9 +73,11 @@ class _Judge:
             reason, checks = "guessing", [replace(c, more_labels=None, wants=None) for c in checks]
         elif verdict == "not worth it":
             reason = "gain"
+        elif verdict != "worse" and any(c.name == "variant" and c.result == "fail" for c in open_):
+            verdict, reason = "worse", "variant"
         elif not labelled.any():
             reason, more = "no labels", min(FIRST_BATCH, int(cascade.cases.sum()))
-        elif not len(goals[0].rows) or open_[0].wants == "answers":
+        elif not len(goals[0].rows) or (open_[0].wants == "answers" and reason != "variant"):
             reason = "missing answers"
         elif verdict == "not shown":
             more = max((check.more_labels or 0 for check in open_), default=0) or None
