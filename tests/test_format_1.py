@@ -80,6 +80,7 @@ def as_released():
         "speedup": 16 * 1000 / (16 * 100 + 9 * 1000),
         "usd_per_thousand": (16 * 2 + 9 * 10) / 16,
     }
+    del switch["queue_rule"]["only"]
     # The checklist replaced the hold-outs, and the rules that keep one outcome.
     del switch["holdout"], switch["cautious_holdout"], switch["fastest_with_margin"]
     return figures

@@ -66,7 +66,7 @@ def test_many_copies_of_an_easy_case_hide_no_fall():
 
 def test_copies_with_opposite_labels_withhold_the_go_ahead_and_are_named():
     labels = "f" * 400 + "m" * 5
-    report = api.report(copied(labels, "f" * 405, "f" * 405, lambda n: n % 400))
+    report = api.report(copied(labels, labels, labels, lambda n: n % 400))
     switch = report.figures.switch
     assert (switch.verdict, switch.reason) == ("not shown", "conflicting labels")
     assert "'c0', 'c1'" in words.checklist(report, switch).lines[0].remedy

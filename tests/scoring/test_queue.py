@@ -78,13 +78,14 @@ def test_weighted_figures_are_the_truth_once_every_disagreement_is_labelled():
     assert (summary["sample"]["cases"], summary["switch"]["verdict"]) == (SIZE, "shown")
 
 
-def test_skipping_the_candidates_mistakes_earns_no_go_ahead_and_they_are_asked_for_again():
+def test_skipping_the_candidates_mistakes_counts_against_it_and_they_are_asked_for_again():
     source = shadow(switch=SWITCH)
     rows = queue_of(source).entries[:120]
     skipped = worked(source, [row for row in rows if row[0] % 25])
     summary = score(skipped)
     low, high = summary["evaluators"]["new"]["accuracy_interval"]
-    assert summary["switch"]["verdict"] == "not shown" and low < 0.96 < high
+    gap = next(check for check in summary["switch"]["checks"] if check["name"] == "accuracy")
+    assert gap["interval"][0] < 0 < gap["found"] and low < 0.96 < high
     assert all(n % 25 == 0 for n, _ in queue_of(skipped).entries[:20])
 
 

@@ -21,6 +21,7 @@ class Change:
     # Whose rows are missing: a tenth of both sides' at random, or one side's on the lost cases.
     missing: str = ""
     positives: float = 0.5
+    kinds: int = 3
 
 
 CHANGES = {
@@ -30,6 +31,7 @@ CHANGES = {
     "Unchanged: 1,000 cases, 6% unsteady": Change(1000),
     "Unchanged: 300 cases, a tenth of the rows missing": Change(300, missing="random"),
     "5 negatives of 100 cases lost": Change(100, lost=5),
+    "The same, with a tag of 50 values": Change(100, lost=5, kinds=50),
     "6 negatives of one kind's 100 cases lost": Change(300, lost=6, among="one kind"),
     "One steady positive lost, of 300 cases": Change(300, lost=1, among="positives"),
     "The same, with 3% of cases positive": Change(300, lost=1, among="positives", positives=0.03),
@@ -40,7 +42,7 @@ CHANGES = {
 
 def stops(change, passes, rng):
     size = change.cases
-    positive, kinds = np.arange(size) < change.positives * size, np.arange(size) % 3
+    positive, kinds = np.arange(size) < change.positives * size, np.arange(size) % change.kinds
     chance = np.where(rng.random(size) < 0.08, 0.0, 1.0)
     unsteady = rng.choice(size, round(change.unsteady * size), replace=False)
     chance[unsteady] = rng.uniform(0.2, 0.8, len(unsteady))
@@ -55,7 +57,7 @@ def stops(change, passes, rng):
             asked[:, 0] = True
         sides.append(answers_of(id_, cases, rng.random((size, passes)) < odds[:, None], asked))
     grid = grid_of(cases, *sides)
-    return not run_gate(grid, grid.runs["new"], grid.runs["old"], 0.02, None, []).passed
+    return not run_gate(grid, grid.runs["new"], grid.runs["old"]).passed
 
 
 def share_stopped(change, passes, runs):

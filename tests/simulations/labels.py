@@ -1,6 +1,7 @@
 """An owner who labels what the queue asks for, builds again, and stops at the first go-ahead."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -93,7 +94,7 @@ def _decision(grid):
 
 
 def aimed(world, rng, looks=LOOKS):
-    """The labels used, the decision and its grid, and the true accuracy of these cases."""
+    """The labels that were asked for, the last decision, and its grid."""
     label, old, new, former, sure = graders(world, rng)
     salt = rng.integers(1 << 40)
     grid = _grid(world, label, old, new, sure, salt)
@@ -128,10 +129,64 @@ def plain(world, rng):
     return np.inf
 
 
+@cache
+def _endless(world):
+    return graders(replace(world, cases=400_000, group=1), np.random.default_rng(0))
+
+
 def truly_worse(world, decision):
     """Whether the rule that was approved is past a margin, on endless cases of this world."""
     if not world.fallback:
         return True
-    label, old, new, _, sure = graders(replace(world, cases=200_000), np.random.default_rng(0))
+    label, old, new, _, sure = _endless(world)
     used = np.where(sure[:, None] >= decision.step / 100, new, old)
     return ((used == label[:, None]).mean() - (old == label[:, None]).mean()) < -0.02
+
+
+EQUAL = {
+    "As good": World(),
+    "5 points worse alone, as good with a fallback": World(fallback=True, behind=0.05),
+    "As good, 5% positive": World(mix=(0.05, 0.95)),
+    "As good, three options": World(mix=(0.2, 0.7, 0.1)),
+}
+_JUST_WORSE = World(cases=5000, behind=0.021)
+WORSE = {
+    "2.1 points less accurate, 10,000 cases": World(behind=0.021),
+    "Misses 5.1 points more of the positives": World(cases=5000, misses=0.051),
+    "5 points worse alone, at the threshold chosen": World(cases=5000, fallback=True, behind=0.05),
+    "2.1 points worse, with 20 of the incumbent's mistakes picked": replace(_JUST_WORSE, picked=20),
+    "The same, with 200 picked": replace(_JUST_WORSE, picked=200),
+    "The same, skipping a fifth of the candidate's mistakes": replace(_JUST_WORSE, skips=0.2),
+    "The same, after 3 batches for another candidate": replace(_JUST_WORSE, midway=True),
+    "The same, in 30 groups of 20": replace(_JUST_WORSE, cases=600, group=20),
+}
+COVERED = {
+    "The first 40 labels, for 2,000 cases": (World(cases=2000), 1),
+    "Up to 4 batches, for 2,000 cases": (World(cases=2000, behind=0.021), 4),
+    "The same, in 400 groups of 5": (World(cases=2000, behind=0.021, group=5), 4),
+    "Up to 4 batches, in 30 groups of 20": (World(cases=600, group=20), 4),
+}
+
+
+def medians(world, runs):
+    """Of the labels to a go-ahead: by the queue, and with a plain random sample."""
+    rng = np.random.default_rng(0)
+    ends = (aimed(world, rng)[:2] for _ in range(runs))
+    queue = [labels if decision.verdict == "shown" else np.inf for labels, decision in ends]
+    return np.median(queue), np.median([plain(world, rng) for _ in range(runs)])
+
+
+def false_go_aheads(world, runs):
+    rng = np.random.default_rng(0)
+    ends = (aimed(world, rng)[1] for _ in range(runs))
+    return np.mean([each.verdict == "shown" and truly_worse(world, each) for each in ends])
+
+
+def coverage(world, looks, runs):
+    """How often the interval of the candidate's accuracy holds its accuracy on endless cases."""
+    rng, truth, held = np.random.default_rng(0), 0.95 - world.behind, 0
+    for _ in range(runs):
+        run = aimed(world, rng, looks)[2].runs["new"]
+        low, high = run.interval(run.right)
+        held += low <= truth <= high
+    return held / runs
