@@ -9,6 +9,7 @@ from sitegen.report.model import Report
 from sitegen.report.small_print import joined
 from sitegen.report.switch import lead
 from sitegen.scoring.evaluator.accuracy import Score
+from sitegen.scoring.evaluator.variants import Sway
 from sitegen.scoring.switch.score import SwitchScore
 
 # By evaluator, why a chart leaves it out.
@@ -102,6 +103,20 @@ def sweep(report: Report, switch: SwitchScore) -> Words:
     title = f"{new} first, then {old}, at each threshold"
     verdict = f"Verdict: {lead(report, switch)}"
     return Words(title, key, joined(*caveats), basis, "switch.html", verdict)
+
+
+def variants(report: Report, shown: list[Sway], others: int) -> Words:
+    scores = [s for s in report.figures.ranked if any(s.id == each.evaluator for each in shown)]
+    once = {report.name[s.evaluator]: None for s in shown if s.changed_by_repeats is None}
+    beyond = ", beyond those that asking again changes" * (len(once) < len(scores))
+    noise = f"Each case was put once to {formats.listed(list(once))}, so some may be noise."
+    return Words(
+        title=f"Answers that each variant changed{beyond}",
+        key="Further right is worse. Each line is a 95% interval.",
+        caveats=joined(noise * bool(once), f"Left out: {others:,} lesser rows." * bool(others)),
+        basis=small_print.basis(report, scores),
+        href="robustness.html",
+    )
 
 
 def no_time(report: Report, score: Score) -> str:

@@ -16,12 +16,14 @@ from sitegen.scoring.switch.certainty import STEPS
 from sitegen.study.slugs import slug
 
 _LABEL_CHARACTERS = 22
+_MOST_VARIANT_ROWS = 12
 
 
 def charts_of(report: Report) -> dict[str, Chart]:
     """Every chart, by key. None is drawn until it is started or shown."""
     charts = [chart for score in report.figures.ranked for chart in _of_evaluator(report, score)]
-    return {chart.key: chart for chart in (*charts, *_comparisons(report), *_sweep(report))}
+    charts += [*_comparisons(report), *_sweep(report), *_variants(report)]
+    return {chart.key: chart for chart in charts}
 
 
 def _chart(key: str, words: Words, kind: str, rows: Rows, options: dict[str, Any]) -> Chart:
@@ -66,6 +68,30 @@ def _sweep(report: Report) -> Iterator[Chart]:
             "min_speedup": switch.min_speedup,
         }
         yield _chart("sweep", captions.sweep(report, switch), "sweep", rows, options)
+
+
+def _variants(report: Report) -> Iterator[Chart]:
+    every = [(sway, sway.excess) for sway in report.figures.sways if sway.excess]
+    if shown := every[:_MOST_VARIANT_ROWS]:
+        rows: Rows = [
+            {
+                "evaluator": report.name[sway.evaluator],
+                "variant": sway.variant,
+                "share_changed": sway.changed.value,
+                "share_changed_by_repeats": sway.changed_by_repeats,
+                "share_beyond_repeats": excess.value,
+                "share_low": excess.interval[0],
+                "share_high": excess.interval[1],
+            }
+            for sway, excess in shown
+        ]
+        names = _labels(report, (sway.evaluator for sway, _ in shown))["labels"]
+        labels = [
+            f"{name}, {formats.printable(formats.clip(sway.variant, _LABEL_CHARACTERS))}"
+            for name, (sway, _) in zip(names, shown, strict=True)
+        ]
+        words = captions.variants(report, [sway for sway, _ in shown], len(every) - len(shown))
+        yield _chart("variants", words, "variants", rows, {"labels": labels})
 
 
 def _of_evaluator(report: Report, score: Score) -> Iterator[Chart]:

@@ -129,6 +129,23 @@ def _waits(base: alt.Chart, rows: Rows, title: str) -> Any:
     )
 
 
+def _variants(base: alt.Chart, rows: Rows) -> Any:
+    low = min(0, *(row["share_low"] for row in rows))
+    scale = alt.Scale(domain=[low, max(0.1, *(row["share_high"] for row in rows))], nice=False)
+    axis = alt.Axis(title="Share of answers", format="%", tickCount=5)
+    zero = base.transform_sample(1).mark_rule(color=MUTED).encode(x=alt.XDatum(0))
+    base = base.transform_window(row="row_number()").encode(y=alt.Y("row:O", axis=None))
+    line = alt.X("share_low:Q", scale=scale, axis=axis), alt.X2("share_high:Q")
+    return alt.layer(
+        base.mark_rule(strokeWidth=1.5).encode(*line),
+        base.mark_circle(size=90, opacity=1).encode(x=alt.X("share_beyond_repeats:Q")),
+        base.mark_text(align="right", x=-8).encode(text=alt.Text("label:N")),
+        zero,
+        width=WIDTH - 80,
+        height=alt.Step(28),
+    )
+
+
 def _histogram(base: alt.Chart, rows: Rows, title: str) -> Any:
     x, _ = _log_axis("from_ms", [rows[0]["from_ms"], rows[-1]["to_ms"]], title, "ms")
     y = alt.Y("answers:Q", axis=alt.Axis(title="Answers", tickCount=3, tickMinStep=1, format=",d"))
@@ -208,4 +225,5 @@ _CHARTS: dict[str, Callable[..., Any]] = {
     "histogram": _histogram,
     "reliability": _reliability,
     "sweep": _sweep,
+    "variants": _variants,
 }

@@ -13,6 +13,7 @@ from sitegen.pages import evidence
 from sitegen.pages.case_export import export_script
 from sitegen.pages.case_labels import CaseLabels, case_labels
 from sitegen.pages.case_sections import CaseSections, Section
+from sitegen.pages.case_variants import CaseVariant, CaseVariants
 from sitegen.pages.context import Context
 from sitegen.pages.environment import ICON, Asset, macros
 from sitegen.pages.marks import MOST_SLOTS, MarkRow, MarkRows
@@ -60,6 +61,7 @@ class CasePage(Page):
     more_in_group: int
     legend: Markup
     summaries: list[Markup]
+    variants: list[CaseVariant]
     sections: list[Section]
     # What this site calls a pass.
     word: str
@@ -90,6 +92,9 @@ class CasePage(Page):
         name = formats.shorten(case.id, 80)
         group = report.grid.sample.group_of(number)
         mates = _following(group, number)
+        variants = list(shared.variants.of(number))
+        kinds = frozenset(kind for row in rows.values() for kind in row.kinds)
+        kinds = kinds.union(*(each.kinds for each in variants))
         return cls(
             # The tab and a link's preview are seen before a blind review, so give nothing away.
             title=f"{name}: {criterion}" if criterion else name,
@@ -106,7 +111,8 @@ class CasePage(Page):
             next=cases[number + 1].id if number + 1 < len(cases) else None,
             group=[cases[index].id for index in mates],
             more_in_group=len(group) - 1 - len(mates),
-            legend=shared.legend(frozenset(kind for row in rows.values() for kind in row.kinds)),
+            legend=shared.legend(kinds),
+            variants=variants,
             summaries=[shared.summary(run, row) for run, row in rows.items()],
             sections=shared.sections.of(number, rows),
             pass_head=shared.sections.pass_head,
@@ -172,12 +178,16 @@ class _Shared:
         # Most cases share their pattern of answers with many others.
         self.summary = lru_cache(maxsize=20_000)(self._summary)
         self.legend = lru_cache(_legend)
+        self.variants = CaseVariants(report, self.marks, self.summary)
 
-    def _summary(self, run: Run, row: MarkRow) -> Markup:
+    def _summary(self, run: Run, row: MarkRow, variant: str = "") -> Markup:
         report, id_ = self._report, run.evaluator.id
         summary = macros("case.html").summary
         lettered = len(report.question.names) <= _LETTERED_OPTIONS
-        return Markup(summary(report.name[id_], report.links.evaluator(id_), run, row, lettered))
+        # A variant may have been asked of an earlier run than the marks above it.
+        earlier = (when := run.answers[0].run) != report.study.latest_run(id_)
+        name = report.name[id_] + f" ({when or 'first run'})" * earlier
+        return Markup(summary(name, report.links.evaluator(id_), run, row, lettered, variant))
 
 
 def _following(group: list[int], index: int) -> list[int]:

@@ -9,12 +9,13 @@ from sitegen.pages.confusion import Matrix, matrices
 from sitegen.pages.context import Context
 from sitegen.pages.page import Page
 from sitegen.pages.slices import SliceRow
-from sitegen.report import calibration, formats, scoreboard, verdicts
+from sitegen.report import calibration, formats, scoreboard, verdicts, weak_spots
 from sitegen.report.axis import Axis
 from sitegen.report.model import Report
 from sitegen.report.scoreboard import Cell
 from sitegen.report.verdicts import Verdict
 from sitegen.scoring.evaluator.accuracy import Score
+from sitegen.scoring.evaluator.weak_spots import WeakSpot
 from sitegen.study.slugs import slug
 
 
@@ -32,6 +33,8 @@ class EvaluatorPage(Page):
     matrices: list[Matrix]
     by_label: list[SliceRow]
     by_tag: dict[str, list[SliceRow]]
+    # Each with a phrase that follows "cases".
+    weak_spots: list[tuple[WeakSpot, str]]
     axis: Axis
     calibration: str
     derived: bool
@@ -65,6 +68,7 @@ class EvaluatorPage(Page):
             matrices=matrices(report, score),
             by_label=slices.by_label(report, score),
             by_tag=slices.by_tag(report, score),
+            weak_spots=[(s, weak_spots.which(s)) for s in report.figures.weak_spots[score.id]],
             axis=Axis(0, 1),
             calibration=calibration.summary(report, score),
             derived=report.study.evaluators[score.id].probabilities_from is not None,

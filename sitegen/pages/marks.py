@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from sitegen.report.model import Report
-from sitegen.scoring.kinds import Kind, count_kinds
+from sitegen.scoring.kinds import Kind, Kinds, count_kinds
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import NONE
 
@@ -79,10 +79,10 @@ class MarkRows:
         self._report = report
         self._row = lru_cache(maxsize=20_000)(self._make)
 
-    def of(self, run: Run, index: int) -> MarkRow:
-        """The row for the case at `index`."""
-        report = self._report
-        choices, kinds = run.choice[index], report.kinds[run.evaluator.id][index]
+    def of(self, run: Run, index: int, of_variant: Kinds | None = None) -> MarkRow:
+        """The row for the case at `index`. A variant's run comes with its own kinds."""
+        report, choices = self._report, run.choice[index]
+        kinds = (report.kinds[run.evaluator.id] if of_variant is None else of_variant)[index]
         asked = kinds.tobytes().rstrip(bytes([Kind.MISSING]))
         return self._row(tuple(choices.tolist()), asked, bool(report.grid.labelled[index]))
 

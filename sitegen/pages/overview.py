@@ -9,7 +9,7 @@ from sitegen.pages.kind_table import KindTable, kind_table
 from sitegen.pages.label_summary import LabelSummary, label_summary
 from sitegen.pages.page import Page
 from sitegen.pages.wall import Wall, wall
-from sitegen.report import caveats, look_first, scoreboard, switch, verdicts
+from sitegen.report import caveats, look_first, robustness, scoreboard, switch, verdicts
 from sitegen.report.axis import Axis
 from sitegen.report.model import Note, Report
 from sitegen.report.scoreboard import Cell
@@ -38,6 +38,7 @@ class OverviewPage(Page):
     verdict: Verdict
     mostly_abstentions: bool
     switch: SwitchSummary | None
+    swayed: Verdict | None
     warnings: list[Note]
     board: list[tuple[Score, list[Cell]]]
     axis: Axis
@@ -70,6 +71,7 @@ class OverviewPage(Page):
             verdict=verdict,
             mostly_abstentions=verdicts.mostly_abstentions(report),
             switch=_switch_summary(report),
+            swayed=robustness.lead(report) if report.figures.sways else None,
             warnings=list(caveats.warnings(report)),
             board=[(score, scoreboard.cells(report, score)) for score in ranked],
             axis=Axis.of_accuracy(score.accuracy_interval for score in ranked),

@@ -18,6 +18,7 @@ from sitegen.pages.overview import OverviewPage
 from sitegen.pages.page import Page
 from sitegen.pages.publication import Publication
 from sitegen.pages.queue import QueuePage
+from sitegen.pages.robustness import RobustnessPage
 from sitegen.pages.switch import SwitchPage
 from sitegen.pages.what_if import WhatIfPage
 from sitegen.report.model import Report
@@ -45,6 +46,7 @@ REGISTRY = (
     Entry(NotFoundPage),
     Entry(ComparePage, tab="Compare"),
     Entry(SwitchPage, tab="Switch"),
+    Entry(RobustnessPage, tab="Robustness"),
     Entry(WhatIfPage, tab="What if"),
     Entry(MethodPage, tab="Method"),
     Entry(DataPage, tab="Data"),

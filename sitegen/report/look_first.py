@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from sitegen.report import calibration, verdicts
+from sitegen.report import calibration, verdicts, weak_spots
 from sitegen.report.formats import out_of, plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.accuracy import Score
@@ -23,6 +23,7 @@ def notes(report: Report) -> list[Note]:
         _clears(report),
         _commonest_mistake(report, by_mistake),
         _weakest_label(report),
+        _weak_spot(report),
         _steady(report),
         second_look(report) if report.figures.beats_guessing else None,
         _probabilities(report),
@@ -91,6 +92,19 @@ def _weakest_label(report: Report) -> Note | None:
         f"The hardest label: “{report.names.full[label]}”",
         f"Right answers{which}: {', '.join(counts)}.",
         report.links.cases(expected=label, result="wrong"),
+    )
+
+
+def _weak_spot(report: Report) -> Note | None:
+    found = [(id_, spot) for id_, spots in report.figures.weak_spots.items() for spot in spots]
+    if not found:
+        return None
+    id_, spot = min(found, key=lambda each: each[1].p)
+    return Note(
+        "weak-spot",
+        f"{report.name[id_]} is weak on cases {weak_spots.which(spot)}",
+        weak_spots.rates(spot),
+        report.links.selection("weak", id_, spot.feature, evaluator=id_, result="wrong"),
     )
 
 

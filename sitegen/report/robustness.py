@@ -1,14 +1,33 @@
 """What the variants did, in words."""
 
-from sitegen.report.formats import clip, percent, plural, points
+from sitegen.report.formats import clip, percent, plural, points, shorten
 from sitegen.report.model import Report
 from sitegen.report.verdicts import Verdict
 from sitegen.scoring.evaluator.variants import Sway
 from sitegen.scoring.switch.score import SwitchScore
+from sitegen.study.model import Evidence
+from sitegen.study.settings import Variant
+from sitegen.study.variants import added_text
+
+_QUOTED = 240
 
 
 def called(name: str | None) -> str:
     return f"“{clip(name or '')}”"
+
+
+def recipe(variant: Variant, evidence: Evidence = None) -> str:
+    """How it alters this evidence, or any. Empty if the study does not say."""
+    if variant.options:
+        what = " and ".join(map(called, variant.exchange or ())) or "The two replies"
+        return f"{what} change places. Answers are turned back, to compare with the label."
+    texts = added_text(variant, evidence) or (variant.prepend, variant.append)
+    field = called(variant.to) if variant.to else "the evidence"
+    return " ".join(
+        f"Added {where} {field}: “{shorten(text, _QUOTED)}”"
+        for where, text in zip(("before", "after"), texts, strict=True)
+        if text
+    )
 
 
 def lead(report: Report) -> Verdict:
@@ -22,11 +41,15 @@ def lead(report: Report) -> Verdict:
     headline = f"No variant clearly sways {whom}."
     if not worst.changed.count:
         return Verdict(headline, "No answer changed." if worst.changed.of else "Every call failed.")
-    most = f"{variant} changed {percent(worst.changed)} of {who}’s answers"
-    if worst.changed_by_repeats is None and worst.excess and worst.excess.interval[0] > 0:
-        why = "Record a second pass, to see how many change by themselves."
-        return Verdict(f"Too few repeats to tell what sways {who}.", f"The variant {most}. {why}")
-    return Verdict(headline, f"At most, {most}, which chance could explain.")
+    worst = next((each for each in report.figures.sways if each.unexplained), worst)
+    who, variant = report.name[worst.evaluator], called(worst.variant)
+    most = f"variant {variant} changed {percent(worst.changed)} of {who}’s answers"
+    if worst.both:
+        most = f"other order changed {percent(worst.changed)} of {who}’s answers"
+    if worst.unexplained:
+        why = "Ask each case twice, to see how many change by themselves."
+        return Verdict(f"Too few repeats to tell what sways {who}.", f"The {most}. {why}")
+    return Verdict(headline, f"The {most}, which is too few to tell from chance.")
 
 
 def effect(report: Report, sway: Sway) -> str:

@@ -21,6 +21,7 @@ _FIGURES = {
 _VARIANT = {
     "cases": "{who} was asked the variant {name}",
     "changed": "{who} changed an answer under {name}",
+    "unsteady": "{who}’s own repeats differ",
     "lost": "{who} catches these less often under {name}",
     "accuracy": "{who} was right under {name}",
     "accuracy_before": "{who} was right without {name}",

@@ -1,11 +1,13 @@
 """Files that other tools and other people really wrote, and files of each kind that went wrong."""
 
+import json
 from collections import Counter
 from itertools import combinations
 
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+import sitegen
 from sitegen.study.load import read_settings
 from tests.importers.support import (
     columns,
@@ -254,6 +256,11 @@ def both_orders(study):
     return [sum(each) for each in zip(*counts, strict=True)]
 
 
+def counts(found):
+    names = ("accuracy_before", "accuracy", "both", "first", "agreement")
+    return [found[f"{name}_counts"] for name in names]
+
+
 def test_llmbar(shared, tmp_path):
     source, folder = shared / "real/llmbar/result.json", tmp_path / "s"
     flags = columns("expected=label", *(f"evidence={n}" for n in ("input", "output_1", "output_2")))
@@ -269,6 +276,18 @@ def test_llmbar(shared, tmp_path):
         in run("import", "table", source, folder, *flags, "--as-shown").output
     )
     assert both_orders(imported("table", source, folder, *flags)[0]) == [95, 96, 93, 101, 95]
+    # As the manual says to.
+    with (folder / "study.toml").open("a") as file:
+        file.write('exchange = ["output_1", "output_2"]\n')
+    found = sitegen.score(folder)["evaluators"]["result"]["variants"]["swapped"]
+    assert counts(found) == [[95, 100], [96, 100], [93, 100], [101, 200], [95, 100]]
+    assert found["kappa"] == pytest.approx(0.897708674)
+    sizes = [(len(r["output_1"]) - len(r["output_2"]), r) for r in json.loads(source.read_bytes())]
+    longer = [("1" if ahead > 0 else "2", row) for ahead, row in sizes if ahead]
+    picks = [n == each["winner"] for n, row in longer for each in row["results"][0].values()]
+    labelled = [n == str(row["label"]) for n, row in longer]
+    assert found["longer_counts"] == [sum(picks), len(picks)]
+    assert found["longer_labels_counts"] == [sum(labelled), len(labelled)]
 
 
 def test_a_second_order_as_shown(shared, tmp_path):
@@ -288,4 +307,12 @@ def test_a_second_order_as_shown(shared, tmp_path):
         13,
         19,
         13,
+    ]
+    (judge,) = sitegen.score(folder)["evaluators"].values()
+    assert counts(judge["variants"]["swapped"]) == [
+        [17, 20],
+        [16, 20],
+        [13, 20],
+        [19, 40],
+        [13, 20],
     ]

@@ -143,7 +143,7 @@ class Sway:
     recall: Share
     recall_before: Share
     recall_change: Shift | None
-    # Of the answers to positive cases under the variant.
+    # Of the answers to positive cases.
     abstained: Share
     abstained_before: Share
     # The cases behind each figure, by its name. "lost" has the positives that it catches less.
@@ -158,13 +158,20 @@ class Sway:
     longer_labels: Share | None = None
 
     @property
+    def unexplained(self) -> bool:
+        """Whether many answers changed, with no repeats to tell that from noise.
+
+        The two orders of a pair must agree, whatever the cause.
+        """
+        many = self.excess is not None and self.excess.interval[0] > 0
+        return many and self.changed_by_repeats is None and self.both is None
+
+    @property
     def harm(self) -> float:
         """The largest of its effects that chance does not explain, or else 0."""
         falls = (self.accuracy_change, self.recall_change)
         clear = [-each.value for each in falls if each and each.interval[1] < 0]
-        # With one pass a change may be noise, but the two orders of a pair must agree anyway.
-        told = self.changed_by_repeats is not None or self.both is not None
-        if told and self.excess and self.excess.interval[0] > 0:
+        if self.excess and self.excess.interval[0] > 0 and not self.unexplained:
             clear.append(self.excess.value)
         return max(clear, default=0.0)
 
@@ -189,6 +196,7 @@ def _sway(grid: Grid, trial: Trial) -> Sway:
     compared = altered.answered & (trial.beside >= 0) & asked[:, None]
     changed, caught = compared & (altered.choice != trial.beside), trial.shift(grid, "recall")
     behind |= {"changed": changed.any(axis=1), "lost": positive & (caught < 0)}
+    behind["unsteady"] = trial.answered & (trial.noise > 0)
     return Sway(
         evaluator=plain.evaluator.id,
         variant=trial.variant.name,

@@ -90,9 +90,8 @@ def _chance(grid: Grid, run: Run, inside: Mask) -> float:
 
         together = np.clip(products(dealt) / max(products(np.sqrt(spread)), ROUNDING), 0, 1)
         variance += together * max(0, products(residual * np.sqrt(spread)))
-    # Mistakes come whole, so half of one is given away. Rare ones make the upper tail long.
-    step = float(np.average(weight, weights=residual**2)) * variance / alone / 2
-    z = (float(residual @ dealt) - step) / math.sqrt(variance)
+    z = float(residual @ dealt) / math.sqrt(variance)
+    # Rare mistakes make the upper tail long, so it is that of a gamma law with the same skew.
     skew = float((residual**3 * spread * (1 - 2 * share)).sum()) / alone**2 * math.sqrt(variance)
     if skew < 0.01 or z <= 0:
         return float(ndtr(-z))
