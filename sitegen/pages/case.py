@@ -36,12 +36,13 @@ _SHORT_HEADING = 64
 # With more options than this, letters on the marks would be codes to look up.
 _LETTERED_OPTIONS = 12
 _SHOWN_OF_GROUP = 5
+# Hides the corpus's own steps from a reader who follows a list, until trail.js has replaced them.
+_TRAIL = Markup('if(/cases=/.test(location.hash))document.documentElement.className="trail"')
 
 
 @dataclass(frozen=True, kw_only=True)
 class CasePage(Page):
     template = "case.html"
-    curtain = CURTAIN
     icon = Asset("assets/icon.svg", ICON.encode())
 
     case: Case
@@ -75,6 +76,10 @@ class CasePage(Page):
     part: int = 0
     # The places that have more on later parts.
     continued: frozenset[str] = frozenset()
+
+    @property
+    def curtain(self) -> Markup:
+        return _TRAIL + ";" + CURTAIN if self.review_script else _TRAIL
 
     @classmethod
     def paths(cls, report: Report) -> list[str]:

@@ -76,6 +76,8 @@ def title(report: Report, selection: Selection) -> str:
             return "Answered rightly, with a probability"
         case ("false-alarms", _):
             return "False alarms"
+        case ("better", str(winner), str(loser)):
+            return f"{report.name[winner]} right more often than {report.name[loser]}"
         case ("only", str(winner), str(loser)):
             return f"{report.name[winner]} mostly right, and {report.name[loser]} not"
         case ("probability", _, float(low), float(high)):

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from sitegen.scoring.differences import edge
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.figures import Figures
 from sitegen.scoring.labels.relabelling import Relabelling
@@ -50,6 +51,8 @@ def of_figures(figures: Figures) -> Iterator[Selection]:
     for pair in figures.standing.pairs:
         for winner, loser, cases in ((pair.a, pair.b, pair.only_a), (pair.b, pair.a, pair.only_b)):
             yield Selection(("only", winner, loser), f"only.{slug(winner)}.{slug(loser)}", cases)
+            key, better = f"better.{slug(winner)}.{slug(loser)}", edge(figures.grid, winner, loser)
+            yield Selection(("better", winner, loser), key, better.cases)
     if look := figures.second_look:
         yield Selection(("second-look",), "second-look", look.cases)
     if figures.grid.study.reviews:
