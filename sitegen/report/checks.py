@@ -180,6 +180,8 @@ class Telling:
                 return f"Ask {self.new} for every pass that {self.old} has of {named}."
             case "answers":
                 return "Ask again for the missing and failed answers, which count against it."
+            case "cases":
+                return "Every case that they differ on has a label. Run both on more cases."
             case "passes":
                 return f"Ask both again, with no cache, until each has five passes of {named}."
             case "timings":

@@ -63,10 +63,13 @@ NO_CAUSE = {
 }
 
 
-@pytest.mark.parametrize("name", NO_CAUSE)
-def test_luck_shows_a_weak_spot_in_at_most_one_study_in_twenty(name):
-    wrong, shape = NO_CAUSE[name]
-    assert sum(any(spots(seed, wrong, **shape).values()) for seed in range(60)) <= 3
+def test_luck_shows_a_weak_spot_in_at_most_one_study_in_twenty():
+    shown = {
+        name: sum(any(spots(seed, wrong, **shape).values()) for seed in range(100))
+        for name, (wrong, shape) in NO_CAUSE.items()
+    }
+    # At one in twenty, a hundred studies of one kind could show up to ten.
+    assert np.mean(list(shown.values())) <= 5 and max(shown.values()) <= 10, shown
 
 
 @pytest.mark.parametrize(("feature", "at", "rate"), [("negation", 1, 0.21), ("long", 2, 0.25)])
