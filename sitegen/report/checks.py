@@ -120,7 +120,7 @@ class Telling:
         if check.name == "gain":
             return f"{needs:g}× or more"
         if check.name == "variant":
-            return f"not clearly more swayed than {self.old}"
+            return "not clearly more swayed"
         if check.name in ("random labels", "rare option"):
             return f"{needs:g} or more"
         if check.name == "unlabelled":
@@ -161,7 +161,8 @@ class Telling:
         if check.name == "variant" and check.result == "unknown":
             if check.wants == "passes":
                 return "Ask both graders again, with no cache, to tell this from their own noise."
-            return f"{check.note} Record the variant, and the cases as they are, for {named}."
+            which = "every case" if len(check.named) == check.cases else named
+            return f"{check.note} Ask {which}, with the variant and without."
         if check.result == "fail":
             return f"See {named}." if len(check.named) else check.note or ""
         match check.wants:

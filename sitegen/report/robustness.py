@@ -49,7 +49,7 @@ def lead(report: Report) -> Verdict:
     if worst.unexplained:
         why = "Ask each case twice, to see how many change by themselves."
         return Verdict(f"Too few repeats to tell what sways {who}.", f"The {most}. {why}")
-    return Verdict(headline, f"The {most}, which is too few to tell from chance.")
+    return Verdict(headline, f"The {most}, too few to be sure that it matters.")
 
 
 def effect(report: Report, sway: Sway) -> str:

@@ -11,10 +11,13 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.measures import Figure, good_answers
 from sitegen.scoring.run import Run
 from sitegen.scoring.sample import Gaps, Sample
-from sitegen.scoring.stats import Floats, Interval, Ints, Mask, Share, Z
+from sitegen.scoring.stats import ROUNDING, Floats, Interval, Ints, Mask, Share, Z
 from sitegen.scoring.switch.noise import cached_repeats
 from sitegen.study.runs import SavedRun
 from sitegen.study.settings import Variant
+
+# An effect under this is no cause for alarm, however sure.
+SLIGHT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,12 +171,12 @@ class Sway:
 
     @property
     def harm(self) -> float:
-        """The largest of its effects that chance does not explain, or else 0."""
+        """The largest of its effects that chance does not explain. 0 if none, or slight."""
         falls = (self.accuracy_change, self.recall_change)
         clear = [-each.value for each in falls if each and each.interval[1] < 0]
         if self.excess and self.excess.interval[0] > 0 and not self.unexplained:
             clear.append(self.excess.value)
-        return max(clear, default=0.0)
+        return max((each for each in clear if each > SLIGHT - ROUNDING), default=0.0)
 
 
 def sways(grid: Grid, evaluator: str) -> dict[str, Sway]:

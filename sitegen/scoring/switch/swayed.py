@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sitegen.scoring.evaluator.variants import Shift, Trial, each_once, trials
+from sitegen.scoring.evaluator.variants import SLIGHT, Shift, Trial, each_once, trials
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.measures import Figure
 from sitegen.scoring.run import Run
@@ -13,8 +13,8 @@ from sitegen.scoring.sample import Sample
 from sitegen.scoring.stats import ROUNDING, Floats, Mask, Z
 from sitegen.scoring.switch.checks import Check
 
-# A difference under this is no reason to refuse, however sure. So many cases may have failed calls.
-_ALLOWED = 0.02
+# The share of cases that may have only failed calls.
+_FAILED = 0.02
 # The gate runs often, so it fails by chance only once in a hundred times.
 GATE_Z = 2.326
 
@@ -43,14 +43,14 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
     owed = owed & grid.labelled if (owed & grid.labelled).any() else owed
     lacks = [owed & ~trial.asked if trial else owed for trial in found]
     failed = [owed & ~trial.answered if trial else owed for trial in found]
-    if (failed[0] | failed[1]).sum() > _ALLOWED * owed.sum():
+    if (failed[0] | failed[1]).sum() > _FAILED * owed.sum():
         lacks = failed
     who = [run.evaluator.id for run, each in zip(sides, lacks, strict=True) if each.any()]
     row = Check(
         name="variant",
         value=name,
         result="unknown",
-        needs=-_ALLOWED,
+        needs=-SLIGHT,
         standard="not clearly worse",
         wants="answers",
         note=f"Answers from {' and '.join(who)} are missing." if who else None,
@@ -74,7 +74,7 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
         low, high = gap.interval
         each = replace(row, figure=key, found=-gap.value + 0.0, interval=(-high, -low))
         each = replace(each, rows=np.flatnonzero(among))
-        if low > 0 and gap.value > _ALLOWED - ROUNDING:
+        if low > 0 and gap.value > SLIGHT - ROUNDING:
             each = replace(each, named=np.flatnonzero(among & (further > 0)), note=None)
             unsure = noisy and key is None
             each = replace(each, wants="passes") if unsure else replace(each, result="fail")
