@@ -48,6 +48,8 @@ class Run:
 
     def under(self, sample: Sample) -> "Run":
         """The same answers, against other labels or weights."""
+        # Reading these from the answers is the slow part, so every copy shares them.
+        _ = self.choice, self.times, self.cost, self.probabilities
         run = copy.copy(self)
         run.sample = sample
         for name in _NEED_LABELS:

@@ -10,6 +10,7 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.labels.queue import next_to_label
 from sitegen.scoring.stats import NONE
 from sitegen.scoring.switch.score import decide_kinds, pair_up
+from sitegen.study.memory import collector_paused
 from sitegen.study.model import Answer, Case, Study
 from tests.simulations.graders import SETTINGS, THREE_WAY
 
@@ -70,6 +71,7 @@ def graders(world, rng):
     return [np.repeat(each, world.group, axis=0) for each in found]
 
 
+@collector_paused()
 def _grid(world, label, old, new, sure, salt):
     settings = THREE_WAY if len(world.mix) > 2 else SETTINGS
     names = settings.question.names
