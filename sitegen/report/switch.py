@@ -220,24 +220,22 @@ def checklist(report: Report, switch: SwitchScore, kind: str | None = None) -> C
 def basis(report: Report, switch: SwitchScore) -> str:
     """What a checklist's figures are of."""
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
-    rule, widened = switch.queue_rule, ", widened to allow for looking after each batch"
-    who = new
+    rule, parts = switch.queue_rule, []
     if not bands.keeps_all(switch, rule):
-        who = f"{new}’s {bands.kept_answers(report, switch, rule)}, with {old} taking the rest,"
-    words = f"Gaps are in points, for {who} against {old} alone. Brackets hold 95% intervals"
-    words += f"{widened * report.figures.sampled.estimated}."
+        kept = bands.kept_answers(report, switch, rule)
+        parts.append(f"These checks keep {new}’s {kept}, and send the rest to {old}.")
+    widened = ", widened for repeated looks" * report.figures.sampled.estimated
+    parts.append(f"Gaps are in points against {old} alone, with 95% intervals{widened}.")
     if switch.verdict == "shown" and switch.step:
-        words += (
-            f" A bolder threshold is ruled out by: {obstacle(report, switch, switch.step - 1)}."
-        )
-    return words
+        parts.append(f"Keeping more is ruled out by: {obstacle(report, switch, switch.step - 1)}.")
+    return " ".join(parts)
 
 
 def obstacle(report: Report, switch: SwitchScore, step: int) -> str:
     """The check that rules out a threshold. Empty if none does."""
     if not (check := switch.decision.obstacles[step]):
         return ""
-    return telling(report, switch).title(check) + " (unknown)" * (check.result == "unknown")
+    return telling(report, switch).title(check) + ", not proved" * (check.result == "unknown")
 
 
 def fine_print(report: Report, switch: SwitchScore) -> str:
