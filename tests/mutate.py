@@ -14,13 +14,24 @@ ROOT = Path(__file__).parents[1]
 # By module and the test file that must notice: the right code, then the wrong.
 FAULTS = {
     ("scoring/stats", "scoring/test_stats"): [
-        ("np.clip(cases / ratio, cases, cases * passes)", "cases * passes"),
-        ("(squares + 2) / (cases + 2)", "squares / (cases + 2)"),
         ("2 * float(chance.sum())", "float(chance.sum())"),
         ("min(1.0, highest)", "min(1.0, p_values[index] * (len(p_values) - rank))"),
         ("1 - (total - 1) * observed", "1 - total * observed"),
         ("int(new[varies].sum()) + 1]", "int(new[varies].sum())]"),
     ],
+    ("scoring/sample", "scoring/test_stats"): [
+        ("np.clip(size, whole / guard, known.sum() / np.mean(1 / passes[known]))", "size"),
+        ("spread + 2 * guard**2 * (1 + centre**2) + surprise", "spread + surprise"),
+    ],
+    ("scoring/sample", "scoring/test_groups"): [
+        (" if self.frame.has_groups else values", " if 0 else values")
+    ],
+    ("scoring/draw", "scoring/test_queue"): [
+        ("size / len(done), size / len(start)", "1, size / len(start)"),
+        ("np.where(own, 1, labelled * _TRACE)", "np.where(own, 1, labelled * 30.0)"),
+        ("if (many | few).any():", "if False:"),
+    ],
+    ("scoring/draw", "scoring/test_groups"): [("frame.group_size.min() <", "1e9 <")],
     ("scoring/stats", "scoring/test_evaluator"): [
         ("no.cumsum() - no / 2", "no.cumsum()"),
         ("(rows - columns) ** 2", "abs(rows - columns)"),
@@ -32,15 +43,14 @@ FAULTS = {
         ("np.where(np.isnan(self.reported_cost), listed, self.reported_cost)", "listed"),
     ],
     ("scoring/run", "scoring/test_uneven"): [
-        ("among = self.asked & among", "among = (self.asked | True) & among"),
-        ("among.sum(axis=1), self.times_asked)", "among.sum(axis=1), self.covers.astype(int))"),
+        ("else self.asked & among", "else (self.asked | True) & among"),
         ("self.asked & ~self.answered", "~self.answered"),
     ],
     ("scoring/run", "scoring/test_pairs"): [
         ("2 * self.votes.max(axis=1) >", "2 * self.votes.max(axis=1) >="),
     ],
-    ("scoring/grid", "scoring/test_figures"): [("key=lambda index: cases[index].id", "key=int")],
-    ("scoring/evaluator", "scoring/test_evaluator"): [
+    ("scoring/frame", "scoring/test_queue"): [("key=hashes.__getitem__", "key=int")],
+    ("scoring/evaluator/accuracy", "scoring/test_evaluator"): [
         (
             "accuracy = run.share(right, scored)",
             "accuracy = run.share(right, scored & run.answered)",
@@ -48,19 +58,17 @@ FAULTS = {
         ("recall=run.share(flagged, positive)", "recall=run.share(right, positive)"),
         ("flagged, flagged & scored)", "flagged, flagged)"),
     ],
-    ("scoring/prevalence", "scoring/test_evaluator"): [
-        ("recall.low, alarms.high)", "recall.low, alarms.low)")
+    ("scoring/evaluator/precision", "scoring/test_evaluator"): [
+        ("caught[0], raised[1]", "caught[0], raised[0]")
     ],
-    ("scoring/prevalence", "scoring/test_uneven"): [(" or recall.low <= alarms.high", "")],
-    ("scoring/probabilities", "scoring/test_evaluator"): [
+    ("scoring/evaluator/probabilities", "scoring/test_evaluator"): [
         ("saved / saved.sum(axis=2, keepdims=True)", "saved"),
-        ("mean(np.nanmean(errors[some], axis=1))", "mean(errors[some])"),
         (
             "np.floor(np.round(run.chosen_probability * 10, 9))",
             "np.ceil(run.chosen_probability * 10) - 1",
         ),
     ],
-    ("scoring/usage", "scoring/test_evaluator"): [
+    ("scoring/evaluator/usage", "scoring/test_evaluator"): [
         ("75, 95])", '75, 95], method="nearest")'),
         ("max(noise, ", "max("),
     ],
@@ -72,48 +80,46 @@ FAULTS = {
         ("cases & a.covers & b.covers", "cases"),
         ("found.undecided if trails else found.leaders", "found.leaders"),
     ],
-    ("scoring/certainty", "scoring/test_cascade"): [
+    ("scoring/switch/certainty", "scoring/test_cascade"): [
         ("np.round((sure - low) / (high - low) * STEPS, 7)", "(sure - low) / (high - low) * STEPS"),
         ("np.where(run.answered, steps, -1)", "steps"),
         ("beyond = run.value - question.threshold", "beyond = run.value - 0.5"),
     ],
-    ("scoring/pairing", "scoring/test_cascade"): [
-        ("np.where(self._alike, self._paired(values),", "np.where(True, self._paired(values),"),
+    ("scoring/switch/pairing", "scoring/test_cascade"): [
+        ("np.where(self.alike, self.paired(values),", "np.where(True, self.paired(values),"),
     ],
-    ("scoring/cascade", "scoring/test_cascade"): [
-        ("return self.total(spend.new, rows) + ", "return ")
+    ("scoring/switch/pairing", "scoring/test_switch"): [
+        ("self.first_pass_time or self.time", "self.time"),
+        (" | old.failed.any(axis=1)\n", "\n"),
+        ("lacks / np.maximum(lacks + new.times_asked, 1)", "0 * lacks"),
     ],
-    ("scoring/holdout", "scoring/test_switch"): [
-        ("unseen.met[chosen]", "seen.met[chosen]"),
-        ("Share(int(met.sum()), SPLITS)", "Share(int(met.sum()), len(met))"),
+    ("scoring/switch/cascade", "scoring/test_cascade"): [
+        ("return self.total(spend.new) + ", "return ")
     ],
-    ("scoring/goals", "scoring/test_switch"): [
-        ("self.bounds[0] >= self.floor - ROUNDING", "self.met"),
-        ("self.accuracy.clearly_met & recall", "self.accuracy.clearly_met"),
-        (" & ~self.doubtful_kind", ""),
-        (" | too_low", ""),
-        ("np.where(new.covers[rows, None], alone + gains, 0)", "alone + gains"),
+    ("scoring/switch/goals", "scoring/test_switch"): [
+        ('found.low if standard == "proved" else found.least', "found.least"),
+        ("~(alarming | grave |", "~(grave |"),
+        ("~(alarming | grave |", "~(alarming |"),
+        ("if rare := _rare_outcome(grid, cases):", "if rare := None:"),
+        ("if (pairing.incomplete & cascade.cases).any():", "if False:"),
+        ("(found.value < -Z * found.noise)", "True"),
     ],
-    ("scoring/verdict", "scoring/test_switch"): [
-        ("or 0) < MUST_HOLD", "or 0) < 0"),
-        ("steps = steps & self._eligible", "steps = steps & True"),
-        ("self._first(hopeful & self._fast)", "self._first(hopeful)"),
-        ("        if self.rare:", "        if False:"),
-        ("~goals(cascade, self._switch, inside).doubtful_kind", "True"),
-        (" & self._sound_within_kinds(self.labelled)", ""),
-        ("if len(self.shared) < len(self.labelled):", "if False:"),
-        ("bool(self.unlabelled_kinds)", "False"),
-        ("kept < _ALIKE", "1 + kept < _ALIKE"),
-        ("if pairing.incumbent.failed[self.shared].any():", "if False:"),
-        ("unseen[0] > seen[1]", "unseen[0] > 1 + seen[1]"),
-        ("pairing.first_pass_time or pairing.time", "pairing.time"),
+    ("scoring/switch/footing", "scoring/test_switch"): [
+        ("len(drawn) >= max(needs, 1)", "True"),
+        ("result_of(found >= needs)", "result_of(True)"),
     ],
-    ("scoring/gate", "test_gate"): [
-        ("(drop + ROUNDING)", "(drop - ROUNDING)"),
+    ("scoring/switch/verdict", "scoring/test_switch"): [
+        ("self._eligible & self._fast)", "self._eligible)"),
+        ("[np.flatnonzero(~passed[steps])[-1] + 1]", "[-1]"),
+    ],
+    ("scoring/switch/noise", "test_gate"): [
+        ("(allowed + ROUNDING)", "(allowed - ROUNDING)"),
         (" and p <= level", ""),
-        (" or self.candidate_lacks.any()", ""),
-        (" and not self.ask_again.any()", ""),
-        ("baseline.by_case(old), 1)", "baseline.by_case(old), 0)"),
+        ("np.maximum(old_passes, 1), 1)", "np.maximum(old_passes, 1), 0)"),
+    ],
+    ("scoring/switch/gate", "test_gate"): [
+        ("cases |= lacks > 0", "pass"),
+        ("self.better and ", ""),
     ],
     ("audit/leaks", "audit/test_leaks"): [
         (" * tried <=", " <="),

@@ -156,6 +156,12 @@ def test_a_rare_third_label_gets_no_benefit_of_the_doubt(positive, cases, lost):
     assert (weakest["value"], weakest["found"]) == ("unclear", approx(-lost / cases))
 
 
+def test_one_loss_in_a_small_label_counts_if_there_is_none_elsewhere():
+    groups = [(500, "fff"), (500, "mmm"), (19, "uuu"), (1, "ufu")]
+    assert decided(groups) == ("not shown", "label")
+    assert decided([*groups, (5, "fmf"), (5, "ffm")]) == GO
+
+
 def test_a_label_may_fall_by_its_allowance():
     assert decided([(500, "fff"), (500, "mmm"), (38, "uuu"), (2, "ufu")]) == GO
 
@@ -260,7 +266,7 @@ def test_an_outage_of_the_incumbent_does_not_lower_the_bar():
 
 
 def test_a_named_kind_must_meet_its_own_target():
-    groups = [(1000, "fff", None, "north"), (10, "fff", None, "south"), (2, "fmf", None, "south")]
+    groups = [(1000, "fff", None, "north"), (10, "fff", None, "south"), (1, "fmf", None, "south")]
     assert (decided(groups), decided(groups, by="farm")) == (GO, ("not shown", "accuracy"))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import bdtrc
 
 from sitegen.scoring import stats
 from sitegen.scoring.grid import Grid
@@ -22,6 +23,9 @@ DEFAULT_MARGIN = 0.02
 Z_OF_MANY_LOOKS = 2.576
 # A slice is in doubt when it is this far beyond its allowance, and behind on a one-sided 5% test.
 _ALARMING, _ONE_SIDED_Z = 0.03, 1.645
+# A slice of under this many cases is in doubt too, if chance would give it so many of all the
+# candidate's losses this seldom.
+_SMALL, _SELDOM = 30, 0.025
 # With more labels than this, chance would put some over their allowance. Each may then halve.
 _FEW_LABELS, _GRAVE = 10, 0.5
 # Of two outcomes, one with under this share of the cases can be lost without moving accuracy.
@@ -111,7 +115,7 @@ class Goals:
             elif not self._can_fall(measure):
                 continue
             elif measure.name == "label":
-                few = len(grid.question.names) <= _FEW_LABELS
+                few = self._is_one_of_few(measure)
                 needs = -max(fall, misses) - self._fair_price(measure, caught)
                 yield self._goal(measure, "met" if few else "not clearly worse", needs)
             else:
@@ -150,8 +154,10 @@ class Goals:
         needs = np.zeros(self._cascade.size) + line
         found = [self._estimate(measure, *reading) for reading in self._readings]
         passes = [self._passes(measure, standard, each, needs) for each in found]
-        multiples = [each.multiple_to_clear(needs) for each in found[: self._on_answers]]
         rows = measure.labelled(self._grid)
+        if standard != "proved" and 0 < len(rows) < _SMALL:
+            passes[0] &= ~(self._singled_out(measure, rows) & (found[0].value < 0))
+        multiples = [each.multiple_to_clear(needs) for each in found[: self._on_answers]]
         return Goal(
             *(measure.name, measure, standard, rows[self.replay.counted[rows]], needs, found[0]),
             low=np.min([each.low for each in found], axis=0),
@@ -160,11 +166,26 @@ class Goals:
             multiple=np.max(multiples, axis=0),
         )
 
+    def _singled_out(self, measure: Measure, rows: Ints) -> Mask:
+        """Whether the candidate's losses gather in this slice. One may, unless it is a label."""
+        grid, cases = self._grid, np.flatnonzero(self._cascade.cases)
+        whole = Measure(measure.figure, cases, measure.labels | (measure.label is not None))
+        gaps, share = self.replay.gaps(whole), len(rows) / len(whole.labelled(grid))
+        lost = (gaps.high < 0) & grid.labelled[gaps.rows, None]
+        own, few = lost[np.isin(gaps.rows, rows)].sum(axis=0), self._is_one_of_few(measure)
+        seldom = bdtrc(own - 1, lost.sum(axis=0), share) <= _SELDOM
+        return np.asarray(seldom & (own > (measure.label is None)) & few)
+
+    def _is_one_of_few(self, measure: Measure) -> bool:
+        """Among hundreds of slices, some would stand out by chance."""
+        if measure.tagged:
+            return measure.tagged.tag in self._grid.broad_tags
+        return len(self._grid.question.names) <= _FEW_LABELS
+
     def _passes(self, measure: Measure, standard: Standard, found: Estimate, needs: Floats) -> Mask:
         if standard != "not clearly worse":
             return (found.low if standard == "proved" else found.least) >= needs - ROUNDING
-        # Among hundreds of a tag's values, some would alarm by chance.
-        few = measure.tagged is None or measure.tagged.tag in self._grid.broad_tags
+        few = measure.tagged is None or self._is_one_of_few(measure)
         far = found.least <= needs - _ALARMING + ROUNDING
         alarming = far & (found.least <= -_ONE_SIDED_Z * found.noise) & few
         grave = (found.least < -_GRAVE - ROUNDING) & (measure.name == "label")
