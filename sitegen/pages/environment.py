@@ -26,6 +26,7 @@ ICON = (
 )
 _FILTERS = (
     *(formats.percent, formats.percent_range, formats.signed, formats.signed_range),
+    formats.counted,
     *(formats.p_value, formats.out_of, formats.number, formats.decimal, formats.as_saved),
     *(formats.tenths, formats.duration, formats.dollars, formats.times, formats.file_size),
     *(formats.plural, formats.listed, formats.shorten, formats.clip, humanise, slug),

@@ -49,6 +49,11 @@ def out_of(share: Share) -> str:
     return f"{share.count:,} of {share.of:,}"
 
 
+def counted(share: Share) -> str:
+    """What goes under a percentage."""
+    return "estimated" if share.estimated and share.of else out_of(share)
+
+
 def number(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.0f}"
 

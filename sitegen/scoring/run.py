@@ -73,7 +73,8 @@ class Run:
         """
         answers = self.asked if among is None else self.asked & among
         weights = (1 if among is None else self.sample.weight) / np.maximum(self.times_asked, 1)
-        return stats.share((hits & answers).sum(axis=1), answers.sum(axis=1), weights)
+        found = stats.share((hits & answers).sum(axis=1), answers.sum(axis=1), weights)
+        return replace(found, estimated=among is not None and self.sample.estimated)
 
     def interval(self, hits: Mask, cases: Mask | Ints | None = None) -> Interval | None:
         """The 95% interval of the share of answers that are hits, over these cases or all."""

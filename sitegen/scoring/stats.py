@@ -1,7 +1,7 @@
 """Shares, tests and measures of agreement. Five passes over one case are one observation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -30,6 +30,8 @@ class Share:
     of: int
     # The share by weight, if labels' weights or uneven passes make that differ from count / of.
     weighted: float | None = None
+    # Whether labels speak for other cases in it, so that its counts would mislead beside it.
+    estimated: bool = field(default=False, compare=False, repr=False)
 
     @classmethod
     def weighing(cls, count: float, of: float, weight: float, of_weight: float) -> "Share":

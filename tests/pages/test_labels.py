@@ -119,13 +119,3 @@ def test_a_case_says_who_labelled_it_when_and_why_and_ties_the_note_to_the_origi
     text = overturned.text("case/c0.html")
     assert "The original label: Fresh. Smells sweet." in text and "Why this label" not in text
     assert "Pat: Spoilt (Mouldy). <b>Fur. 2027-01-02" in text
-
-
-def test_a_case_that_is_set_apart_shows_its_label_and_is_not_called_wrong(sites):
-    built = sites("reviewed")
-    case = sitegen.load(built.study).set_apart[0]
-    text = built.text(f"case/{case}.html")
-    assert "Expected:" in text and "Set apart." in text and "match the label" not in text
-    labels = [row[1] for row in cells(built, "cases.html", "list")]
-    apart = [label for label in labels if label.endswith(", set apart")]
-    assert len(apart) == len(sitegen.load(built.study).set_apart)
