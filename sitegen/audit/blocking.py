@@ -7,12 +7,14 @@ from sitegen.errors import Problem
 from sitegen.study import settings_file
 from sitegen.study.memo import Memo
 from sitegen.study.model import Study
+from sitegen.study.policy import policy_problems
 
 
 def blocking_problems(study: Study, memo: Memo | None = None) -> list[Problem]:
     return [
         *integrity.size_problems(study),
         *integrity.switch_problems(study),
+        *policy_problems(study),
         *integrity.lock_problems(study),
         *integrity.stale_answers(study),
         *leaks(study),

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from sitegen.errors import Problem, quote
 from sitegen.redaction import credential_in, credential_line
-from sitegen.study import labels_file, runs_file, settings_file
+from sitegen.study import labels_file, policy, runs_file, settings_file
 from sitegen.study.evidence import leaves
 from sitegen.study.memo import Memo
 from sitegen.study.model import Study
@@ -24,7 +24,7 @@ from sitegen.study.withheld import withheld
 Search = Callable[[Any], str | None]
 # Never published, or only a repeat of a case's id or an option's name.
 _UNSEARCHED = {"folder", "cases_file", "file", "lock", "case", "probabilities"}
-_FILES = {"method": "method.md", "limits": "limits.md", "run_notes": runs_file.NAME}
+_FILES = {"method": "method.md", "limits": "limits.md", "run_notes": runs_file.NAME, "policy": policy.NAME}
 
 
 @dataclass(frozen=True)

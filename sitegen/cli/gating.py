@@ -1,4 +1,4 @@
-"""The command that fails when a new version is worse than the one in use."""
+"""The commands that approve a switch, and fail when a new version falls behind."""
 
 import re
 from pathlib import Path
@@ -27,9 +27,9 @@ def _points(_: object, __: object, value: float) -> float:
 
 @click.command()
 @study_argument
-@click.option("--candidate", metavar="ID", required=True, help="The new evaluator or version.")
+@click.option("--candidate", metavar="ID[@RUN]", required=True, help="The new version. Its latest run, unless one is named.")
 @click.option(
-    "--baseline", "--incumbent", metavar="ID", required=True, help="The evaluator in use."
+    "--baseline", "--incumbent", metavar="ID[@RUN]", help="The one in use. By default the approved run, or else the candidate's first."
 )
 @click.option(
     "--max-drop",
@@ -51,7 +51,7 @@ def _points(_: object, __: object, value: float) -> float:
 def gate(
     study: Path,
     candidate: str,
-    baseline: str,
+    baseline: str | None,
     max_drop: float,
     min_accuracy: float | None,
     markdown: bool,
@@ -62,27 +62,47 @@ def gate(
     Exits with 1 unless every row of its checklist passes. A row that it cannot settle, as with
     too few passes, does not pass.
     """
-    from sitegen.cli.gate_report import Form, gate_report, suite_gate
+    from sitegen.cli.gate_report import Form, gate_report, suite_report
+    from sitegen.report import summary
+    from sitegen.report.gate import as_data
 
     if candidate == baseline:
         raise click.UsageError("--candidate and --baseline name the same evaluator.")
     if markdown and as_json:
         raise click.UsageError("Give --markdown or --json, not both.")
     mention_unlisted(study)
-    form: Form = "json" if as_json else "markdown" if markdown else "text"
-    sides, limits = (candidate, baseline), (max_drop, min_accuracy)
+    form: Form = "markdown" if markdown else "text"
+    asked = candidate, baseline, (max_drop, min_accuracy)
     with progress("Comparing"):
         if suite := api.suite_at(study):
-            studies, floored = suite.each(api.load), min_accuracy is not None
-            passed, text = suite_gate(
-                studies, lambda each: gating.judge(each, *sides, *limits), *sides, floored, form
-            )
+            each = gating.judge_suite(studies := suite.each(api.load), *asked)
+            sides = [candidate, baseline] if baseline else [candidate]
+            data, text = gating.suite_data(studies, each), suite_report(studies, each, sides, form)
         else:
-            result = gating.judge(loaded := api.load(study), *sides, *limits)
-            passed, text = result.passed, gate_report(loaded, result, form)
-    click.echo(text)
-    if not passed:
+            found = gating.judge(loaded := api.load(study), *asked)
+            data, text = as_data(loaded, found), gate_report(loaded, found, form)
+    click.echo(summary.as_json(data).rstrip() if as_json else text)
+    if not data["passed"]:
         raise click.exceptions.Exit(1)
 
 
-COMMANDS: list[click.Command] = [gate]
+@click.command()
+@study_argument
+@click.option("--replace", is_flag=True, help="Put the new policy in place of an earlier one.")
+@last_work()
+def approve(study: Path, replace: bool) -> None:
+    """Write the switch's go-ahead to policy.json.
+
+    A grading service applies that file, and the gate holds later runs to it.
+    """
+    from sitegen.cli.terminal import paragraph
+    from sitegen.report.policy import approval, rules
+    from sitegen.study.policy import NAME
+
+    approved = gating.approve(study, replace=replace)
+    lines = [approval(approved), *(f"{kind}: {rule}" for kind, rule in rules(approved).values())]
+    click.echo("\n".join(map(paragraph, lines)))
+    click.echo(f"Wrote {study / NAME}. Commit it with the study.")
+
+
+COMMANDS: list[click.Command] = [gate, approve]

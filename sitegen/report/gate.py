@@ -7,6 +7,7 @@ from sitegen.report import formats
 from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import percent, plural
 from sitegen.report.names import NO_ANSWER, Names
+from sitegen.report.policy import unapproved
 from sitegen.report.summary import plain
 from sitegen.scoring.run import Run
 from sitegen.scoring.switch.gate import Gate
@@ -21,7 +22,12 @@ def headline(gate: Gate) -> str:
     return f"Gate {_RESULTS[gate.result]}: {sides[0]} against {sides[1]}"
 
 
-def opening(gate: Gate) -> Iterator[str]:
+def opening(study: Study, gate: Gate) -> Iterator[str]:
+    if (policy := study.policy) and gate.in_use and gate.in_use.under_policy:
+        first = gate.candidate.answers[0]
+        yield "Both are tested under policy.json."
+        if run := study.run_of(first.evaluator, first.run):
+            yield from unapproved(study, policy, run)
     yield (
         f"Accuracy went from {percent(gate.baseline_accuracy)} to "
         f"{percent(gate.candidate_accuracy)} ({formats.signed(gate.pair.difference)} points), "

@@ -12,7 +12,7 @@ from typing import TypeVar
 from pydantic_core import to_json
 
 from sitegen.errors import Problem, StudyError, quote
-from sitegen.study import labels_file, lock, runs_file, settings_file
+from sitegen.study import labels_file, lock, policy, runs_file, settings_file
 from sitegen.study.conflicts import bad_runs, one_each, without_foreign_columns
 from sitegen.study.memo import Memo
 from sitegen.study.memory import collector_paused
@@ -44,6 +44,9 @@ def read_study(folder: Path, problems: list[Problem], memo: Memo | None = None) 
         study.method = read_text(folder, "method.md")
     with _gathered(problems):
         study.limits = read_text(folder, "limits.md")
+    with _gathered(problems):
+        if (text := read_text(folder, policy.NAME)) is not None:
+            study.policy = policy.parse_policy(text)
     ids = {case.id for case in study.cases}
     with _gathered(problems):
         record = inside(folder, folder / labels_file.NAME)

@@ -9,19 +9,28 @@ from sitegen.errors import Problem, StudyError, quote
 from sitegen.study import settings_file
 from sitegen.study.files import replace_file
 from sitegen.study.model import Lock, Study, digest
-from sitegen.study.settings import FORMAT
+from sitegen.study.settings import FORMAT, Question
 
 NAME = "study.lock"
 OWN_WORDS = "give the new words to a new run (see docs/recording.md)"
 
 
-def lock_of(study: Study) -> Lock:
-    question = study.question
+def _hash(question: Question) -> str:
     roles = [question.positive, question.negative, question.abstain]
-    labels = {name: digest(name) for name in [None, *question.names]}
+    return digest([question.as_sent, question.outcome_of, roles, question.threshold])
+
+
+def question_hash(study: Study, evaluator: str, run: str | None) -> str:
+    """As in the lock, of the question in that run's words."""
+    saved = study.run_of(evaluator, run)
+    return _hash(saved.wording.question(study.question) if saved else study.question)
+
+
+def lock_of(study: Study) -> Lock:
+    labels = {name: digest(name) for name in [None, *study.question.names]}
     return Lock(
         format=FORMAT,
-        question=digest([question.as_sent, question.outcome_of, roles, question.threshold]),
+        question=_hash(study.question),
         cases={
             case.id: {"input": study.input_hashes[case.id], "label": labels[case.original]}
             for case in study.cases

@@ -13,7 +13,8 @@ from pydantic import ConfigDict, Field, with_config
 from sitegen.errors import Problem
 from sitegen.redaction import public_name
 from sitegen.study.labels import Label, Review, in_order, reviews_of
-from sitegen.study.runs import RunNote, SavedRun, Wording, saved_runs, split
+from sitegen.study.policy import Policy, answers_since
+from sitegen.study.runs import UNDATED, RunNote, SavedRun, Wording, saved_runs, split
 from sitegen.study.settings import Evaluator, Question, Sampling, Settings, Variant
 from sitegen.study.size_limits import MAX_PASSES
 from sitegen.study.variants import altered
@@ -124,6 +125,7 @@ class Study:
     # Earlier runs, and variants.
     others: list[Answer] = field(default_factory=list)
     run_notes: list[RunNote] = field(default_factory=list)
+    policy: Policy | None = None
 
     def __post_init__(self) -> None:
         self.answers, self.others = split(self.saved, self.run_notes)
@@ -232,6 +234,26 @@ class Study:
         }
         return {id_: run for id_, run in newest.items() if not run.finished}
 
+    def newest(self, evaluator: str) -> SavedRun:
+        """Its latest run, even if that failed from its start."""
+        latest = self.run_of(evaluator, self.latest_run(evaluator))
+        return self.unfinished.get(evaluator) or latest or self.runs[evaluator][-1]
+
+    def is_dated(self, evaluator: str) -> bool:
+        return any(run.name for run in self.runs.get(evaluator, ()))
+
+    def called(self, run: SavedRun) -> str:
+        """As the gate takes it: `ID@RUN`, or the id alone if that leaves no doubt."""
+        return run.evaluator + f"@{run.name or UNDATED}" * self.is_dated(run.evaluator)
+
+    @cached_property
+    def approved_answers(self) -> dict[str, list[Answer]]:
+        """Those that the policy rests on: its candidate's, and its fallback's."""
+        if not (policy := self.policy):
+            return {}
+        runs = (policy.candidate, policy.run), (policy.fallback, policy.fallback_run)
+        return {id_: answers_since(self, id_, name) for id_, name in runs}
+
     def variant_runs(self, evaluator: str) -> dict[str, SavedRun]:
         """By variant: the latest run that asked it, whose own answers it is compared with."""
         latest = {name: run for run in self.runs.get(evaluator, ()) for name in run.variants}
@@ -262,6 +284,10 @@ class Study:
     @cached_property
     def case_of(self) -> dict[str, Case]:
         return {case.id: case for case in self.cases}
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {case.id: row for row, case in enumerate(self.cases)}
 
     @cached_property
     def _notes(self) -> dict[tuple[str, str | None], RunNote]:

@@ -16,6 +16,8 @@ from sitegen.tables.cells import BadValue
 if TYPE_CHECKING:
     from sitegen.study.model import Answer, Evidence, Study
 
+# What the answers that name no run are called.
+UNDATED = "undated"
 _RUN = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})( \S.{0,99})?")
 
 

@@ -55,6 +55,10 @@ class StandIns:
     def tags(self, case: Case) -> dict[str, str]:
         return {self.tag_names[k]: self._tag_values[k][v] for k, v in case.tags.items()}
 
+    def tag_value(self, name: str | None, value: str) -> str:
+        """A value that no case has is withheld too."""
+        return value and self._tag_values.get(name or "", {}).get(value, f"{_WITHHELD})")
+
     def _tags(self, holders: dict[str, list[Case]], *, few: bool = True) -> dict[str, str]:
         hidden = [text for text in holders if not (few and self._is_category(text, holders[text]))]
         hidden.sort(key=lambda text: (text.casefold(), text))

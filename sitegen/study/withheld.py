@@ -9,6 +9,8 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from sitegen.study.labels import Label
+from sitegen.study.lock import question_hash
+from sitegen.study.policy import Policy
 from sitegen.study.model import Answer, Case, Study, digest
 from sitegen.study.runs import RunNote, Wording
 from sitegen.study.settings import Claim, Evaluator, Option, Question, Settings, Switch, Variant
@@ -30,6 +32,7 @@ _KEPT: dict[type, set[str]] = {
     Answer: {"evaluator", "run", "variant", "answer", "probabilities", "model"},
     RunNote: {"evaluator", "run", "model", "planned"},
     Label: {"label", "date"},
+    Policy: {"candidate", "model", "run", "fallback", "fallback_run"},
 }
 
 
@@ -40,7 +43,7 @@ class Withheld(Study):
 def withheld(study: Study, names: StandIns) -> Withheld:
     """Every number, label and answer of the study, under the stand-ins for its names."""
     ids = names.cases
-    return Withheld(
+    public = Withheld(
         settings=_settings(study.settings, names),
         cases=[
             _kept(c, id=ids[c.id], tags=names.tags(c), group=c.group and names.groups[c.group])
@@ -52,6 +55,19 @@ def withheld(study: Study, names: StandIns) -> Withheld:
         method=study.method and names.prose(study.method),
         limits=study.limits and names.prose(study.limits),
     )
+    if policy := study.policy:
+        # A hash would confirm a guess at the text, so it only says whether the question changed.
+        whose = policy.candidate, policy.run
+        same = policy.question_sha256 == question_hash(study, *whose)
+        public.policy = _kept(
+            policy,
+            question_sha256=question_hash(public, *whose) if same else ERROR,
+            labels_sha256=ERROR,
+            options=study.question.names,
+            by=names.tag_names.get(policy.by or ""),
+            kinds={names.tag_value(policy.by, kind): keep for kind, keep in policy.kinds.items()},
+        )
+    return public
 
 
 def _run_notes(study: Study) -> Iterator[RunNote]:

@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import TypeAdapter
 
 from sitegen.redaction import public_name
-from sitegen.study import labels_file, lock, runs_file, settings_file
+from sitegen.study import labels_file, lock, policy, runs_file, settings_file
 from sitegen.study.files import write_folder
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER
@@ -66,8 +66,7 @@ def study_files(study: Study) -> dict[str, bytes]:
     if study.labels:
         files[labels_file.NAME] = labels_file.dump_labels(study.labels)
     lines: dict[tuple[str, str | None, str | None], list[bytes]] = defaultdict(list)
-    position = {each.id: index for index, each in enumerate(study.cases)}
-    for answer in sorted(study.saved, key=lambda answer: (answer.pass_, position[answer.case])):
+    for answer in sorted(study.saved, key=lambda answer: (answer.pass_, study.row_of[answer.case])):
         lines[answer.evaluator, answer.run, answer.variant].append(answer_line(answer))
     files |= sorted((results_name(*whose), b"".join(rows)) for whose, rows in lines.items())
     if notes := public_notes(study):
@@ -75,6 +74,8 @@ def study_files(study: Study) -> dict[str, bytes]:
     for name, text in (("method.md", study.method), ("limits.md", study.limits)):
         if text is not None:
             files[name] = text.encode()
+    if study.policy:
+        files[policy.NAME] = policy.dump_policy(study.policy)
     if study.lock is not None:
         files[lock.NAME] = lock.dump_lock(study.lock)
     return files
