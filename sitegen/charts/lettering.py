@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from sitegen.report.formats import printable
+from sitegen.report.formats import printable, shorten
 
 
 @cache
@@ -15,6 +15,10 @@ def _ems(character: str) -> float:
     if character in "mwMW@%…—жшщюыфмЖШЩЮЫФМ" or unicodedata.east_asian_width(character) in "WF":
         return 1.0
     return 0.74 if character.isupper() else 0.56
+
+
+def width_of(text: str, size: float) -> float:
+    return size * sum(map(_ems, text))
 
 
 def wrap(text: str, width: float, size: float, most: int | None = None) -> list[str]:
@@ -30,5 +34,5 @@ def wrap(text: str, width: float, size: float, most: int | None = None) -> list[
             used += ems
     lines = [line.strip() for line in lines if line]
     if most and len(lines) > most:
-        lines[most - 1 :] = [f"{lines[most - 1][:-1]}…"]
+        lines[most - 1 :] = [shorten(" ".join(lines[most - 1 :]), len(lines[most - 1]))]
     return lines

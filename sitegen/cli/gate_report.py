@@ -17,7 +17,7 @@ def gate_report(study: Study, found: Gate, form: Form) -> str:
     text = formats.markdown_text if markdown else terminal.paragraph
     checklist = gate.checklist(study, found)
     parts = [
-        ("### " if markdown else "") + text(gate.headline(found)),
+        ("### " if markdown else "") + text(gate.headline(study, found)),
         text(" ".join(gate.opening(study, found))),
         markdown_table(checklist.cells(), ":--") if markdown else terminal.table(checklist.cells()),
         *map(text, checklist.remedies()),

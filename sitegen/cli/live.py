@@ -17,7 +17,7 @@ from sitegen.study.load import visible_in
 from sitegen.study.memo import Memo
 from sitegen.tables.read import SUFFIXES
 
-_READ = {*SUFFIXES, ".toml", ".md", ".lock"}
+_READ = {*SUFFIXES, ".toml", ".md", ".lock", ".json"}
 
 
 class Live:

@@ -40,7 +40,7 @@ class StudyFiles:
             yield from map(self._files_of, reversed(self._jobs))
         if folder == "charts" and (chart := self._charts.get(stem.removeprefix("charts/"))):
             yield dict(downloads.chart_files(chart, pages.source))
-        if folder in ("assets", "charts"):
+        if folder in ("assets", "charts") or path == "badge.svg":
             yield from (pages.files(each) for each in pages.firsts if each not in self._made)
 
     def _download_sizes(self) -> dict[str, int]:

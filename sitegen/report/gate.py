@@ -12,22 +12,28 @@ from sitegen.report.summary import plain
 from sitegen.scoring.run import Run
 from sitegen.scoring.switch.gate import Gate
 from sitegen.study.model import Study
+from sitegen.study.runs import SavedRun
 
 LISTED_CASES = 50
 _RESULTS = {"pass": "passed", "fail": "failed", "unknown": "cannot tell"}
 
 
-def headline(gate: Gate) -> str:
-    sides = gate.candidate.evaluator.id, gate.baseline.evaluator.id
-    return f"Gate {_RESULTS[gate.result]}: {sides[0]} against {sides[1]}"
+def _saved(study: Study, gate: Gate) -> list[SavedRun]:
+    """The candidate's run, and the baseline's."""
+    firsts = gate.candidate.answers[0], gate.baseline.answers[0]
+    return [run for each in firsts if (run := study.run_of(each.evaluator, each.run))]
+
+
+def headline(study: Study, gate: Gate) -> str:
+    new, old = _saved(study, gate)
+    against = "is the approved run" if new is old else f"against {study.called(old)}"
+    return f"Gate {_RESULTS[gate.result]}: {study.called(new)} {against}"
 
 
 def opening(study: Study, gate: Gate) -> Iterator[str]:
     if (policy := study.policy) and gate.in_use and gate.in_use.under_policy:
-        first = gate.candidate.answers[0]
-        yield "Both are tested under policy.json."
-        if run := study.run_of(first.evaluator, first.run):
-            yield from unapproved(study, policy, run)
+        yield "It is tested under policy.json."
+        yield from unapproved(study, policy, _saved(study, gate)[0])
     yield (
         f"Accuracy went from {percent(gate.baseline_accuracy)} to "
         f"{percent(gate.candidate_accuracy)} ({formats.signed(gate.pair.difference)} points), "
@@ -37,14 +43,14 @@ def opening(study: Study, gate: Gate) -> Iterator[str]:
         now, before = map(percent, gate.in_use.handed_on)
         yield f"The share handed on to {gate.in_use.incumbent} went from {before} to {now}."
     if gate.cached:
-        whose = formats.listed([f"{id_}’s" for id_ in gate.cached])
+        whose = formats.listed([f"{id_}’s" for id_ in dict.fromkeys(gate.cached)])
         yield f"{whose} repeats came from a cache, so they count as one pass."
 
 
 def checklist(study: Study, gate: Gate) -> Checklist:
-    sides = gate.candidate.evaluator.id, gate.baseline.evaluator.id
+    new, old = map(study.called, _saved(study, gate))
     basis = gate.in_use.basis if gate.in_use else "time"
-    return Telling(study, *sides, basis).checklist(gate.checks)
+    return Telling(study, new, old, basis).checklist(gate.checks)
 
 
 def changes(gate: Gate) -> str:
@@ -55,7 +61,7 @@ def changes(gate: Gate) -> str:
 def changed_cases(study: Study, gate: Gate) -> list[list[str]]:
     """A header, then a row for each case, the largest change first."""
     names, sides = Names(study.question), (gate.baseline, gate.candidate)
-    rows = [["Case", "Expected", *(run.evaluator.id for run in sides)]]
+    rows = [["Case", "Expected", *map(study.called, reversed(_saved(study, gate)))]]
     for index in gate.changed[:LISTED_CASES]:
         case = study.cases[index]
         label = "no label" if case.expected is None else names.option[case.expected]
@@ -72,7 +78,9 @@ def _tally(names: Names, run: Run, index: int) -> str:
 def as_data(study: Study, gate: Gate) -> dict[str, Any]:
     return {
         "candidate": gate.candidate.evaluator.id,
+        "candidate_run": gate.candidate.answers[0].run,
         "baseline": gate.baseline.evaluator.id,
+        "baseline_run": gate.baseline.answers[0].run,
         "passed": gate.passed,
         "result": gate.result,
         "checks": [

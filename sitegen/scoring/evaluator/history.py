@@ -14,7 +14,7 @@ from sitegen.scoring.stats import NONE, Floats, Ints, Mask, Share
 from sitegen.scoring.switch.checks import Check, Result
 from sitegen.scoring.switch.gate import Gate
 from sitegen.scoring.switch.holding import Holder
-from sitegen.scoring.switch.policy import cases_by_kind, run_from
+from sitegen.scoring.switch.policy import cases_by_kind, kept, mismatch, run_from
 from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.pinning import version_of
 from sitegen.study.runs import SavedRun
@@ -61,8 +61,12 @@ class Step:
         return "unknown" if self.state == "unfinished" else self.state
 
     @property
+    def overall(self) -> Point | None:
+        return self.points.get(None)
+
+    @property
     def accuracy(self) -> Share:
-        return self.points[None].accuracy if self.points else Share(0, 0)
+        return self.overall.accuracy if self.overall else Share(0, 0)
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ class History:
     # Under a policy: today's verdict on each approved kind, and the gate's row for them all.
     verdicts: dict[str, Decision]
     support: Check | None
+    mismatch: str | None
 
     def runs(self, id_: str) -> list[dict[str, object]]:
         """For summary.json."""
@@ -116,7 +121,8 @@ def history_of(grid: Grid) -> History:
         for id_ in study.evaluators | study.runs
         if study.runs.get(id_) and (study.is_dated(id_) or id_ in (approved, *study.unfinished))
     }
-    return History(courses, by, holder.verdicts, holder.support)
+    changed = study.policy and mismatch(study, study.policy)
+    return History(courses, by, holder.verdicts, holder.support, changed)
 
 
 def _course(holder: Holder, id_: str, by: str | None) -> Course:
@@ -143,17 +149,18 @@ def _course(holder: Holder, id_: str, by: str | None) -> Course:
         alone = len(saved) == 1 and not approved
         gate = None if alone else holder.gate(each, baseline, grid=then)
         handed = gate.in_use.handed if gate and gate.in_use else None
-        if handed is not None and each is baseline and run:
-            # The approved run stands with later answers to cases that were added since.
-            handed = handed if handed.shape == run.asked.shape else None
-        state, model = _state(each, gate, each is baseline), version_of(each)
+        model = version_of(each)
+        if approved and study.policy and run:
+            handed = ~kept(grid, run, study.policy)
+            model = model or (study.policy.model if each is approved else None)
+        state = _state(each, gate, each is baseline)
         worse, better = _moved(grid, gate)
         shown = gate.checks if gate and state != "baseline" else []
         step = Step(
             saved=each,
             state=state,
             model=model,
-            new_model=bool(before and run and model != before.model),
+            new_model=bool(before and run and before.model and model not in (None, before.model)),
             new_wording=bool(before and run and each.wording != before.saved.wording),
             points={k: _point(grid, run, v, handed, clock) for k, v in kinds.items() if run},
             checks=shown,

@@ -7,7 +7,7 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.run import Run
 from sitegen.scoring.switch.checks import Check
 from sitegen.scoring.switch.gate import DEFAULT_MAX_DROP, Gate, run_gate
-from sitegen.scoring.switch.policy import run_from, support, support_check
+from sitegen.scoring.switch.policy import mismatch, run_from, support, support_check
 from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.pinning import pinning_faults
 from sitegen.study.runs import SavedRun
@@ -25,7 +25,7 @@ class Holder:
 
     @cached_property
     def support(self) -> Check | None:
-        return self.policy and support_check(self.study, self.policy, self.verdicts)
+        return self.policy and support_check(self.verdicts, mismatch(self.study, self.policy))
 
     def first(self, id_: str) -> SavedRun:
         """Its first run that is whole, if it has one."""
@@ -43,17 +43,17 @@ class Holder:
         if not (new.answers and old.answers):
             return None
         grid, baseline = grid or self.grid, self._baseline(old)
-        candidate = baseline if new is old else run_from(grid, new.answers, self.study.called(new))
+        candidate = baseline if new is old else run_from(grid, new.answers)
         if not (grid.labelled & candidate.covers & baseline.covers).any():
             return None
-        runs = (run.under(grid.sample) for run in (candidate, baseline))
-        return run_gate(grid, next(runs), next(runs), max_drop, min_accuracy, self._rows(new, old))
+        candidate, baseline = candidate.under(grid.sample), baseline.under(grid.sample)
+        return run_gate(grid, candidate, baseline, max_drop, min_accuracy, self._rows(new, old))
 
     def _baseline(self, run: SavedRun) -> Run:
         if (name := self.study.called(run)) not in self._baselines:
             approved = run is self.approved
             answers = self.study.approved_answers[run.evaluator] if approved else run.answers
-            self._baselines[name] = run_from(self.grid, answers, name)
+            self._baselines[name] = run_from(self.grid, answers)
         return self._baselines[name]
 
     def _rows(self, new: SavedRun, old: SavedRun) -> Iterator[Check]:

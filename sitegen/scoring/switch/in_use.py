@@ -42,7 +42,7 @@ def in_use(grid: Grid, candidate: Run, baseline: Run) -> InUse | None:
     None unless a third grader is the incumbent.
     """
     switch, policy = grid.study.settings.switch, grid.study.policy
-    new, old = (run.answers[0].evaluator for run in (candidate, baseline))
+    new, old = candidate.evaluator.id, baseline.evaluator.id
     if policy and old == policy.candidate and new != policy.fallback:
         return _under(policy, grid, candidate, baseline)
     # Two runs of a grader that nobody means to switch to have no fallback.

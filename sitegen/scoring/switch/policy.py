@@ -1,6 +1,7 @@
 """Turns a go-ahead into a policy, applies one, and asks whether today's labels still support it."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -86,11 +87,10 @@ def keeping(pairing: Pairing, answers: Mask) -> Pairing:
     return pairing
 
 
-def run_from(grid: Grid, answers: list[Answer], name: str | None = None) -> Run:
-    """Any one evaluator's answers against the grid's labels. `name` stands in for its id."""
+def run_from(grid: Grid, answers: list[Answer]) -> Run:
+    """Any one evaluator's answers against the grid's labels."""
     study = grid.study
     evaluator = study.evaluators[answers[0].evaluator]
-    evaluator = evaluator.model_copy(update={"id": name or evaluator.id})
     rows = [study.row_of[answer.case] for answer in answers]
     return Run(evaluator, grid.question, answers, rows, grid.sample)
 
@@ -98,22 +98,37 @@ def run_from(grid: Grid, answers: list[Answer], name: str | None = None) -> Run:
 def support(grid: Grid, policy: Policy) -> dict[str, Decision]:
     """For each approved kind, the verdict on its rule: the approved answers, and today's labels."""
     study, switch = grid.study, policy.switch
-    answers = [replace(a, run=None) for each in study.approved_answers.values() for a in each]
+    answers: list[Answer] = []
+    for id_, name in ((policy.candidate, policy.run), (policy.fallback, policy.fallback_run)):
+        answers += (a if a.run == name else replace(a, run=name) for a in study.approved_answers[id_])
+        for each in study.runs[id_]:
+            answers += chain(*each.variants.values())
+            if each.name == name:
+                break
+            answers += each.answers if each.variants else ()
+    runs = {(answer.evaluator, answer.run) for answer in answers}
+    notes = [note for note in study.run_notes if (note.evaluator, note.run) in runs]
     settings = study.settings.model_copy(update={"switch": switch})
-    then = Grid(replace(study, settings=settings, answers=answers, others=[]), grid.sample.frame)
+    study = replace(study, settings=settings, answers=answers, others=[], run_notes=notes)
+    then = Grid(study, grid.sample.frame)
     run, kinds = then.runs[policy.candidate], cases_by_kind(then, policy.by)
     pairing = keeping(Pairing(then, run, then.runs[policy.fallback]), kept(then, run, policy))
     return {kind: decide(Cascade(pairing, kinds[kind]), switch) for kind in policy.kinds}
 
 
-def support_check(study: Study, policy: Policy, verdicts: dict[str, Decision]) -> Check:
-    """The gate's row for it."""
-    run, note = study.run_of(policy.candidate, policy.run), None
-    lapsed = [each for each in verdicts.values() if each.verdict != "shown"]
+def mismatch(study: Study, policy: Policy) -> str | None:
+    """How the study is no longer the one that was approved, if so."""
     if policy.question_sha256 != question_hash(study, policy.candidate, policy.run):
-        note = "The question has changed since it was approved."
-    elif run and version_of(run) not in (None, policy.model):
-        note = f"It pins {policy.model}, but its run is now that of {version_of(run)}."
+        return "The question has changed since it was approved."
+    run = study.run_of(policy.candidate, policy.run)
+    if run and version_of(run) not in (None, policy.model):
+        return f"It pins {policy.model}, but its run is now that of {version_of(run)}."
+    return None
+
+
+def support_check(verdicts: dict[str, Decision], note: str | None) -> Check:
+    """The gate's row for the policy itself. `note` is its mismatch."""
+    lapsed = [each for each in verdicts.values() if each.verdict != "shown"]
     failed = bool(note) or any(each.verdict != "not shown" for each in lapsed)
     return Check(
         name="policy",
@@ -122,5 +137,5 @@ def support_check(study: Study, policy: Policy, verdicts: dict[str, Decision]) -
         found=len(verdicts if note else lapsed),
         wants="labels" if any(each.more_labels for each in lapsed) else None,
         more_labels=sum(each.more_labels or 0 for each in lapsed) or None,
-        note=note or ("Today’s labels no longer support it." if lapsed else None),
+        note=note or ("The site’s history page says why." if lapsed else None),
     )

@@ -1,0 +1,141 @@
+"""Runs in words: which one a page shows, and whether it holds."""
+
+from collections.abc import Iterator
+
+from sitegen.report import policy
+from sitegen.report.checks import Checklist, Telling
+from sitegen.report.formats import listed, plural
+from sitegen.report.model import Note, Report
+from sitegen.scoring.evaluator.history import Course, State, Step
+from sitegen.study.runs import UNDATED, SavedRun
+from sitegen.study.slugs import slug
+
+PATH = "history.html"
+_STATES: dict[State, str] = {
+    "fail": "does not hold",
+    "unfinished": "unfinished",
+    "unknown": "cannot tell",
+    "pass": "holds",
+}
+_LAPSES = {
+    "worse": "now worse than the goals allow",
+    "not worth it": "no longer worth it",
+    "not shown": "no longer shown",
+}
+
+
+def followed(report: Report) -> list[Course]:
+    """Those that the policy or the switch names come first, and among them any in trouble."""
+    terms = report.study.policy.switch if report.study.policy else report.study.settings.switch
+    named = [terms.candidate, terms.incumbent] if terms else []
+
+    def rank(course: Course) -> tuple[bool, int, bool]:
+        trouble = ["fail", "unfinished", "unknown", now := course.steps[-1].state].index(now)
+        return course.id not in named, trouble, course.id not in named[:1]
+
+    return sorted((c for c in report.figures.history.courses.values() if c.followed), key=rank)
+
+
+def title(run: SavedRun) -> str:
+    return run.name or UNDATED.capitalize()
+
+
+def _run(run: SavedRun) -> str:
+    return f"run {run.name}" if run.name else f"{UNDATED} run"
+
+
+def name(report: Report, course: Course) -> str:
+    """An evaluator whose every run failed may be known by its id alone."""
+    return report.name.get(course.id, course.id)
+
+
+def path(run: SavedRun) -> str:
+    return f"run/{slug(run.evaluator)}.{slug(run.name or UNDATED)}.html"
+
+
+def state(course: Course, step: Step) -> str:
+    return _STATES.get(step.state, "approved" if course.approved else "first run")
+
+
+def against(course: Course) -> str:
+    which = "the approved run" if course.approved else "the first run"
+    return which + (f", {course.baseline.name}" if course.baseline.name else "")
+
+
+def checklist(report: Report, course: Course, step: Step) -> Checklist:
+    study = report.study
+    sides = study.called(step.saved), study.called(course.baseline)
+    return Telling(study, *sides, step.basis).checklist(step.checks)
+
+
+def finding(report: Report, course: Course, step: Step) -> Note:
+    """Whether a run holds, and why."""
+    run, who = step.saved, name(report, course)
+    whose = f"{who}’s {'latest run' if step is course.steps[-1] else _run(run)}"
+    it = f"Run {run.name}" if run.name and step is course.steps[-1] else "It"
+    lines = checklist(report, course, step).lines
+    open_ = [line.title for line in lines if line.result == step.state != "pass"]
+    first = f"{open_[0]}{f', and {len(open_) - 1:,} more' * (len(open_) > 1)}" if open_ else ""
+    match step.state:
+        case "fail":
+            head, text = f"{whose} does not hold.", f"{it} fails against {against(course)}: {first}."
+        case "unfinished":
+            head, text = f"{whose} is unfinished.", _lacks(it, run)
+        case "unknown":
+            head, text = f"Cannot tell if {whose} holds.", f"{it} leaves a check open: {first}."
+            if not open_:
+                text = f"{it} has no labelled case in common with {against(course)}."
+        case "pass":
+            head, text = f"{whose} holds.", f"{it} passes every check against {against(course)}."
+        case "baseline":
+            head = f"{whose} is {'the approved one' if course.approved else 'its first whole one'}."
+            text = "Its other runs are held against it."
+    parts = [text, *([_lacks("It", run)] if step.state == "fail" and not run.finished else [])]
+    if course.approved and report.study.policy:
+        parts += policy.unapproved(report.study, report.study.policy, run)
+    return Note("history", head, " ".join(parts), report.links.root + PATH, "See the history")
+
+
+def _lacks(it: str, run: SavedRun) -> str:
+    if not run.answers:
+        return f"{it} has no answers, so no figure here is of it."
+    return f"{it} lacks {plural(run.lacks[''], 'answer')}, so its figures may change."
+
+
+def lapse(report: Report) -> Note | None:
+    """That the policy is no longer supported, if so."""
+    history, href = report.figures.history, f"{report.links.root}{PATH}#policy"
+    if not history.support or history.support.result == "pass":
+        return None
+    kinds = [
+        f"{policy.kind_title(history.by, kind)}: {_LAPSES[each.verdict]}."
+        for kind, each in history.verdicts.items()
+        if each.verdict != "shown"
+    ]
+    head = "Today’s labels no longer support the policy."
+    if history.mismatch:
+        head, kinds = "The policy no longer fits the study.", [history.mismatch]
+    return Note("policy", head, " ".join(kinds), href, "See the policy")
+
+
+def warnings(report: Report) -> Iterator[Note]:
+    if note := lapse(report):
+        yield note
+    for course in report.figures.history.courses.values():
+        step = course.steps[-1]
+        faults = {check.name for check in step.checks if check.result != "pass"}
+        if step.state not in ("pass", "baseline") and (faults != {"policy"}):
+            note = finding(report, course, step)
+            yield note if course.followed else Note(note.key, note.title, note.text)
+
+
+def shown(report: Report, course: Course) -> str:
+    """Which run the figures are of, and how it stands."""
+    step, study = course.steps[-1], report.study
+    if not step.saved.answers:
+        earlier = study.run_of(course.id, study.latest_run(course.id))
+        instead = _run(earlier) if earlier and earlier.answers else "no answers"
+        return f"{instead} (its {_run(step.saved)} is unfinished)"
+    states = [state(course, step)] * (course.followed and step.state != "unfinished")
+    states += [_STATES["unfinished"]] * (not step.saved.finished)
+    return _run(step.saved) + (f" ({listed(states)})" if states else "")
