@@ -23,7 +23,7 @@ jobs:
           repository: Robertzu43/system-one-security-triage
           path: build/upstream
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: |

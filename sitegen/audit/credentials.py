@@ -24,7 +24,12 @@ from sitegen.study.withheld import withheld
 Search = Callable[[Any], str | None]
 # Never published, or only a repeat of a case's id or an option's name.
 _UNSEARCHED = {"folder", "cases_file", "file", "lock", "case", "probabilities"}
-_FILES = {"method": "method.md", "limits": "limits.md", "run_notes": runs_file.NAME, "policy": policy.NAME}
+_FILES = {
+    "method": "method.md",
+    "limits": "limits.md",
+    "run_notes": runs_file.NAME,
+    "policy": policy.NAME,
+}
 
 
 @dataclass(frozen=True)

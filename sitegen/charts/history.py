@@ -43,13 +43,17 @@ def timelines(report: Report) -> Iterator[tuple[str, Words, str, Rows, dict[str,
         }
         for kind, key in chart_keys(course).items():
             rows = [_row(course, step, kind) for step in steps]
-            panels = {f: title for f, title in titles.items() if any(r[f] is not None for r in rows)}
+            panels = {
+                f: title for f, title in titles.items() if any(r[f] is not None for r in rows)
+            }
             days = _days(steps)
             # Far enough apart for their dates to be read.
             ticks = [0]
             for n, day in enumerate(days):
                 ticks += [n] * (day - days[ticks[-1]] >= days[-1] / _TICKS)
-            dates = {days[n]: str(steps[n].saved.date or history.title(steps[n].saved)) for n in ticks}
+            dates = {
+                days[n]: str(steps[n].saved.date or history.title(steps[n].saved)) for n in ticks
+            }
             options = {"days": days, "dates": dates, "panels": panels or {"accuracy": "Accuracy"}}
             yield key, _words(report, course, kind), "timeline", rows, options
 

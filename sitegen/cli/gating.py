@@ -27,9 +27,17 @@ def _points(_: object, __: object, value: float) -> float:
 
 @click.command()
 @study_argument
-@click.option("--candidate", metavar="ID[@RUN]", required=True, help="The new version. Its latest run, unless one is named.")
 @click.option(
-    "--baseline", "--incumbent", metavar="ID[@RUN]", help="The one in use. By default the approved run, or else the candidate's first."
+    "--candidate",
+    metavar="ID[@RUN]",
+    required=True,
+    help="The new version. Its latest run, unless one is named.",
+)
+@click.option(
+    "--baseline",
+    "--incumbent",
+    metavar="ID[@RUN]",
+    help="The one in use. By default the approved run, or else the candidate's first.",
 )
 @click.option(
     "--max-drop",

@@ -124,7 +124,10 @@ def _told(context: Context, course: Course, step: Step, *, single: bool) -> Told
 def _approved(report: Report) -> Approved | None:
     if not (terms := report.study.policy):
         return None
-    rules, telling = policy.rules(report.study), Telling(report.study, terms.candidate, terms.fallback)
+    rules, telling = (
+        policy.rules(report.study),
+        Telling(report.study, terms.candidate, terms.fallback),
+    )
     labels = f"There are now {plural(report.figures.labelled, 'label')}."
     return Approved(
         text=policy.approval(report.study),

@@ -78,7 +78,10 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     first = f"{open_[0]}{f', and {len(open_) - 1:,} more' * (len(open_) > 1)}" if open_ else ""
     match step.state:
         case "fail":
-            head, text = f"{whose} does not hold.", f"{it} fails against {against(course)}: {first}."
+            head, text = (
+                f"{whose} does not hold.",
+                f"{it} fails against {against(course)}: {first}.",
+            )
         case "unfinished":
             head, text = f"{whose} is unfinished.", _lacks(it, run)
         case "unknown":

@@ -15,7 +15,8 @@ def kind_title(by: str | None, kind: str | None) -> str:
 
 
 def approval(study: Study) -> str:
-    assert (policy := study.policy)
+    policy = study.policy
+    assert policy
     run = f"its run {policy.run}" if policy.run else "its undated answers"
     labels = plural(policy.labels, "label")
     return f"Approved: {policy.candidate} as version {policy.model}, on {run} and {labels}."
@@ -23,7 +24,8 @@ def approval(study: Study) -> str:
 
 def rules(study: Study) -> dict[str | None, tuple[str, str]]:
     """By approved kind, its title and its rule. Under None, those of any other kind."""
-    assert (policy := study.policy)
+    policy = study.policy
+    assert policy
     found: dict[str | None, tuple[str, str]] = {
         kind: (kind_title(policy.by, kind), _rule(study, policy, keep))
         for kind, keep in policy.kinds.items()

@@ -10,8 +10,8 @@ from typing import Any, TypeVar, cast
 
 from sitegen.study.labels import Label
 from sitegen.study.lock import question_hash
-from sitegen.study.policy import Policy
 from sitegen.study.model import Answer, Case, Study, digest
+from sitegen.study.policy import Policy
 from sitegen.study.runs import RunNote, Wording
 from sitegen.study.settings import Claim, Evaluator, Option, Question, Settings, Switch, Variant
 from sitegen.study.stand_ins import StandIns

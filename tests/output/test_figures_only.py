@@ -45,6 +45,7 @@ PUBLISHED = named(
     RunNote="evaluator run model planned",
     Variant="name description options",
     Label="label date",
+    Policy="candidate model run fallback fallback_run options by",
 )
 WITHHELD = named(
     Study="cases_file",
@@ -66,6 +67,8 @@ BY_HAND = named(
     Lock="question cases",
     Wording="criteria",
     Variant="exchange",
+    # tests/test_history.py looks for these.
+    Policy="kinds question_sha256 labels_sha256",
 )
 
 

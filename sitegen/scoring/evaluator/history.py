@@ -121,8 +121,7 @@ def history_of(grid: Grid) -> History:
         for id_ in study.evaluators | study.runs
         if study.runs.get(id_) and (study.is_dated(id_) or id_ in (approved, *study.unfinished))
     }
-    changed = study.policy and mismatch(study, study.policy)
-    return History(courses, by, holder.verdicts, holder.support, changed)
+    return History(courses, by, holder.verdicts, holder.support, mismatch(study))
 
 
 def _course(holder: Holder, id_: str, by: str | None) -> Course:
@@ -132,7 +131,8 @@ def _course(holder: Holder, id_: str, by: str | None) -> Course:
     saved = [run for run in study.runs[id_] if run.answers or not run.finished or run is newest]
     clock = shared_clock([grid.runs[id_]] if id_ in grid.runs else [])
     everything = np.ones_like(grid.labelled)
-    kinds: dict[str | None, Mask] = {None: everything, **(cases_by_kind(grid, by) if by else {})}
+    kinds: dict[str | None, Mask] = {None: everything}
+    kinds.update(cases_by_kind(grid, by).items() if by else ())
     answers, marks = (np.full((len(everything), len(saved)), n) for n in (NONE, int(Kind.MISSING)))
     steps: list[Step] = []
     known, before = ~everything, None
@@ -214,7 +214,9 @@ def _point(grid: Grid, run: Run, cases: Mask, handed: Mask | None, clock: str | 
         if spent is None:
             return None
         first = dearer_first_pass(run, spent)
-        return run.mean(np.where(cases[:, None], spent if first is None else first[:, None], np.nan))
+        return run.mean(
+            np.where(cases[:, None], spent if first is None else first[:, None], np.nan)
+        )
 
     among, usd = cases[:, None], of_new_case(run.cost)
     share = Share(0, 0)

@@ -25,7 +25,7 @@ class Holder:
 
     @cached_property
     def support(self) -> Check | None:
-        return self.policy and support_check(self.verdicts, mismatch(self.study, self.policy))
+        return support_check(self.verdicts, mismatch(self.study)) if self.policy else None
 
     def first(self, id_: str) -> SavedRun:
         """Its first run that is whole, if it has one."""

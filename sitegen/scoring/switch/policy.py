@@ -100,7 +100,9 @@ def support(grid: Grid, policy: Policy) -> dict[str, Decision]:
     study, switch = grid.study, policy.switch
     answers: list[Answer] = []
     for id_, name in ((policy.candidate, policy.run), (policy.fallback, policy.fallback_run)):
-        answers += (a if a.run == name else replace(a, run=name) for a in study.approved_answers[id_])
+        answers += (
+            a if a.run == name else replace(a, run=name) for a in study.approved_answers[id_]
+        )
         for each in study.runs[id_]:
             answers += chain(*each.variants.values())
             if each.name == name:
@@ -116,8 +118,10 @@ def support(grid: Grid, policy: Policy) -> dict[str, Decision]:
     return {kind: decide(Cascade(pairing, kinds[kind]), switch) for kind in policy.kinds}
 
 
-def mismatch(study: Study, policy: Policy) -> str | None:
+def mismatch(study: Study) -> str | None:
     """How the study is no longer the one that was approved, if so."""
+    if not (policy := study.policy):
+        return None
     if policy.question_sha256 != question_hash(study, policy.candidate, policy.run):
         return "The question has changed since it was approved."
     run = study.run_of(policy.candidate, policy.run)
