@@ -106,7 +106,7 @@ def public_report(study: Study) -> Report:
     if study.settings.publish == "everything":
         return report(study)
     names = StandIns(study)
-    figures = score_study(withheld(study, names), Frame.of(study.cases))
+    figures = score_study(withheld(study, names), Frame.of(study.cases, study.settings))
     return Report.of(figures, withheld_findings(examine(study), names))
 
 
