@@ -1,9 +1,11 @@
 """Wording that fast graders are known to handle badly."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
-from sitegen.study.evidence import criterion_of, leaves
+from sitegen.study.evidence import criterion_of
 from sitegen.study.model import Evidence
 from sitegen.study.settings import Question
 
@@ -68,11 +70,26 @@ def features(question: Question, evidence: Evidence) -> dict[str, str]:
 
 def texts_of(evidence: Evidence) -> list[str]:
     """Every value but the criterion."""
-    return [str(value) for name, value in leaves(evidence) if name != "criterion"]
+    if isinstance(evidence, dict):
+        return _texts([value for name, value in evidence.items() if name != "criterion"], [])
+    return _texts([evidence], [])
+
+
+def _texts(values: Iterable[Any], found: list[str]) -> list[str]:
+    """Several times quicker than `leaves`, which names each one."""
+    for value in values:
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, dict | list):
+            _texts(value.values() if isinstance(value, dict) else value, found)
+        elif value is not None:
+            found.append(str(value))
+    return found
 
 
 def features_in(question: Question, criterion: str | None, texts: list[str]) -> dict[str, str]:
-    asked = criterion or "\n".join([text for text in texts if len(text) <= _SHORT][:5])
+    # A path or a number asks nothing.
+    asked = criterion or "\n".join([text for text in texts if len(text) <= _SHORT and " " in text][:5])
     found = dict(skills_in(asked))
     if words := _claim_in("\n".join(texts).lower(), (*question.names, *question.outcomes)):
         found[CLAIMS_SUCCESS] = words
