@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sitegen.charts.frame import Words
-from sitegen.report import formats, small_print
+from sitegen.report import formats, sampling, small_print
 from sitegen.report.formats import plural
 from sitegen.report.model import Report
 from sitegen.report.small_print import joined
@@ -43,11 +43,15 @@ def waits(report: Report, shown: list[Score], out: Reasons) -> Words:
 
 
 def reliability(report: Report, score: Score, answers: int) -> Words:
-    repeats = "Every pass is counted, so a small dot may be a single case."
+    abstains = score.probabilities and score.probabilities.abstentions
+    repeats = "With repeats, a small dot may be a single case."
     derived = "The probabilities are derived from the answer token’s log-probabilities."
     return Words(
         title=f"How often {report.name[score.id]} was right, by the probability that it gave",
-        key="Numbers count answers. Dots below the dashed line are overconfident.",
+        key=joined(
+            "Filled dots are decisions, and hollow ones abstentions." * bool(abstains),
+            "Numbers count answers. Dots below the dashed line are overconfident.",
+        ),
         caveats=joined(
             repeats if score.passes > 1 else "",
             derived if report.study.evaluators[score.id].probabilities_from else "",
@@ -60,10 +64,10 @@ def reliability(report: Report, score: Score, answers: int) -> Words:
 
 
 def latency(report: Report, score: Score, clock: str, answers: int) -> Words:
-    quicker = "Repeats were quicker than the first pass, which is what a new case takes."
+    quicker = "Repeats were quicker than a new case would be."
     return Words(
         title=f"How long {report.name[score.id]} took to answer",
-        key="Each bar counts the answers that took that long, over all passes.",
+        key="Each bar counts the answers that took that long, repeats included.",
         caveats=joined(
             small_print.runners(report, [score]),
             quicker if score.usage.first_pass_latency(clock) else "",
@@ -92,12 +96,13 @@ def sweep(report: Report, switch: SwitchScore) -> Words:
     if switch.clock:
         caveats += [f"Speed-up is against {old} alone.", small_print.runners(report, both)]
         if switch.first_pass_speed_ratio:
-            caveats.append("Repeats were quicker, so it is that of the first pass.")
+            caveats.append("Repeats were quicker, so they are left out.")
     if lacking := switch.coverage.of - switch.coverage.count:
         caveats.append(f"Left out: {plural(lacking, 'labelled case')} not put to both.")
     basis = joined(
         f"{plural(switch.cases, 'case')}, {switch.coverage.count:,} of them labelled and put to "
-        f"both, with {plural(len(switch.passes), 'pass')} by {new}.",
+        f"both, with {plural(len(switch.passes), report.names.pass_word)} by {new}.",
+        f"Shares are estimated {sampling.source(report)}." * report.figures.sampled.estimated,
         small_print.versions(report, both),
     )
     title = f"{new} first, then {old}, at each threshold"

@@ -49,15 +49,16 @@ def _sweep(report: Report) -> Iterator[Chart]:
                 "threshold": rule.threshold,
                 "band": bands.label(report, switch, rule),
                 "share_kept": rule.kept_share.value,
+                "share_decided": rule.decided.value,
+                "share_abstained": rule.abstained.value,
                 "agreement_when_kept": rule.kept_agreement.value,
                 "accuracy_when_kept": rule.kept_accuracy.value,
-                "kept_abstentions": rule.kept_abstentions,
                 "accuracy": rule.accuracy.value,
                 "recall": rule.recall.value,
-                "false_clears": rule.false_clears.count if rule.false_clears.of else None,
-                "speedup": rule.new_case_speedup,
+                "false_clear_answers": rule.false_clears.count if rule.false_clears.of else None,
+                "speedup_times": rule.new_case_speedup,
                 "usd_per_thousand": rule.new_case_usd_per_thousand,
-                "handed_on": rule.handed_on.count,
+                "handed_on_answers": rule.handed_on.count,
             }
             for rule in switch.sweep[start:]
         ]
@@ -98,8 +99,10 @@ def _of_evaluator(report: Report, score: Score) -> Iterator[Chart]:
     stem = slug(score.id)
     if score.probabilities and score.probabilities.bins:
         rows: Rows = [
-            {"probability": b.mean_probability, "share_right": b.right.value, "answers": b.right.of}
-            for b in score.probabilities.bins
+            {"kind": kind, "probability": b.mean_probability, "share_right": b.right.value}
+            | {"answers": b.right.of}
+            for kind, bins in score.probabilities.split_bins.items()
+            for b in bins
         ]
         words = captions.reliability(report, score, sum(row["answers"] for row in rows))
         yield _chart(f"{stem}.reliability", words, "reliability", rows, {})
@@ -135,7 +138,7 @@ def _comparisons(report: Report) -> Iterator[Chart]:
     if len(timed) > 1:
         rows = [
             {"evaluator": report.name[id_]}
-            | {p: getattr(waits, p) for p in ("p5", "p25", "p50", "p75", "p95")}
+            | {f"{p}_ms": getattr(waits, p) for p in ("p5", "p25", "p50", "p75", "p95")}
             for id_, waits in timed.items()
         ]
         words = captions.waits(report, [s for s in scores if s.id in timed], untimed)
@@ -154,10 +157,13 @@ def _trade_off(
         rows: Rows = [
             {"evaluator": report.name[s.id], axis["field"]: values[s.id]}
             | {"accuracy": s.accuracy.value}
-            | dict(zip(("low", "high"), s.accuracy_interval or (), strict=True))
+            | dict(zip(("accuracy_low", "accuracy_high"), s.accuracy_interval or (), strict=True))
             for s in shown
         ]
         labels = _labels(report, (s.id for s in shown))
+        show = formats.dollars if key == "cost" else formats.duration
+        named = zip(labels["labels"], shown, strict=True)
+        labels["labels"] = [f"{name}, {show(values[score.id])}" for name, score in named]
         words = captions.trade_off(report, key, shown, out)
         yield _chart(f"accuracy-{key}", words, "trade-off", rows, axis | labels)
 

@@ -86,8 +86,11 @@ def _tenths(values: list[float]) -> list[float]:
 def _trade_off(base: alt.Chart, rows: Rows, field: str, title: str, unit: str) -> Any:
     """Dots are labelled directly if the names have room, and otherwise numbered, with a key."""
     x, (left, right) = _log_axis(field, [row[field] for row in rows], title, unit)
-    bottom, top = _tenths([row[end] for row in rows for end in ("low", "high")])
-    y, low = (_y(f, "Accuracy, with its 95% interval", [bottom, top]) for f in ("accuracy", "low"))
+    bottom, top = _tenths([row[end] for row in rows for end in ("accuracy_low", "accuracy_high")])
+    y, low = (
+        _y(f, "Accuracy, with its 95% interval", [bottom, top])
+        for f in ("accuracy", "accuracy_low")
+    )
     places = []
     for rank, row in enumerate(rows):
         across = WIDTH * math.log(row[field] / left) / math.log(right / left)
@@ -98,7 +101,9 @@ def _trade_off(base: alt.Chart, rows: Rows, field: str, title: str, unit: str) -
         abs(a[0] - b[0]) < 150 and abs(a[1] - b[1]) < _LINE for a, b in combinations(places, 2)
     )
     layers = [
-        base.mark_rule(strokeWidth=1.5, color=MUTED).encode(x=x, y=low, y2=alt.Y2("high:Q")),
+        base.mark_rule(strokeWidth=1.5, color=MUTED).encode(
+            x=x, y=low, y2=alt.Y2("accuracy_high:Q")
+        ),
         base.mark_circle(size=270 if crowded else 90, opacity=1).encode(x=x, y=y),
     ]
     if crowded:
@@ -116,13 +121,15 @@ def _trade_off(base: alt.Chart, rows: Rows, field: str, title: str, unit: str) -
 
 
 def _waits(base: alt.Chart, rows: Rows, title: str) -> Any:
-    x, _ = _log_axis("p5", [row[end] for row in rows for end in ("p5", "p95")], title, "ms")
+    x, _ = _log_axis(
+        "p5_ms", [row[end] for row in rows for end in ("p5_ms", "p95_ms")], title, "ms"
+    )
     # By position, which keeps the rows' order.
     base = base.transform_window(row="row_number()").encode(y=alt.Y("row:O", axis=None))
     return alt.layer(
-        base.mark_rule(strokeWidth=1.5).encode(x=x, x2=alt.X2("p95:Q")),
-        base.mark_bar(size=10, color=MUTED).encode(x=alt.X("p25:Q"), x2=alt.X2("p75:Q")),
-        base.mark_tick(size=20, thickness=2, opacity=1).encode(x=alt.X("p50:Q")),
+        base.mark_rule(strokeWidth=1.5).encode(x=x, x2=alt.X2("p95_ms:Q")),
+        base.mark_bar(size=10, color=MUTED).encode(x=alt.X("p25_ms:Q"), x2=alt.X2("p75_ms:Q")),
+        base.mark_tick(size=20, thickness=2, opacity=1).encode(x=alt.X("p50_ms:Q")),
         base.mark_text(align="right", x=-8).encode(text=alt.Text("label:N")),
         width=WIDTH - 40,
         height=alt.Step(32),
@@ -161,11 +168,12 @@ def _reliability(base: alt.Chart, rows: Rows) -> Any:
     y = _y("share_right", "Share of those answers that were right", [0, 1])
     corners = alt.XDatum(0), alt.YDatum(0), alt.X2Datum(1), alt.Y2Datum(1)
     size = alt.Size("answers:Q", legend=None, scale=alt.Scale(range=[20, 260]))
+    hollow = alt.expr(f"datum.kind == 'abstention' ? '{PAPER}' : '{INK}'")
+    below = "datum.share_right > (datum.kind == 'abstention' ? 0.1 : 0.93)"
+    label = base.mark_text(dy=alt.expr(f"{below} ? 15 : -15"), fontSize=11)
     return alt.layer(
-        base.mark_circle(opacity=1).encode(x=x, y=y, size=size),
-        base.mark_text(dy=-15, fontSize=11).encode(
-            x=x, y=y, text=alt.Text("answers:Q", format=",")
-        ),
+        base.mark_point(opacity=1, fill=hollow, stroke=INK).encode(x=x, y=y, size=size),
+        label.encode(x=x, y=y, text=alt.Text("answers:Q", format=",")),
         base.transform_sample(1).mark_rule(color=MUTED, strokeDash=[4, 4]).encode(*corners),
         width=WIDTH,
         height=260,
@@ -209,14 +217,21 @@ def _sweep(
         panels = [panel(_y("accuracy", "Accuracy of the two together", domain), target, "target")]
     else:
         panels = [panel(_y("agreement_when_kept", "Kept answers on which the two agree", [0, 1]))]
-    if speedups := [row["speedup"] for row in rows if (row["speedup"] or 0) > 0.001]:
+    if speedups := [row["speedup_times"] for row in rows if (row["speedup_times"] or 0) > 0.001]:
         low, high = min(1, min_speedup, *speedups), max(2, min_speedup, *speedups)
         scale = alt.Scale(type="log", nice=False, clamp=True, domain=[low, high])
         values = [t for t in (0.1, 0.5, 1, 2, 5, 10, 20, 100, 1000) if low <= t <= high]
         axis = alt.Axis(title="Speed-up (log scale)", values=values, labelExpr="datum.value + '×'")
-        panels.append(panel(alt.Y("speedup:Q", scale=scale, axis=axis), min_speedup, "needed"))
-    share = _y("share_kept", "Share that the candidate decides", [0, 1])
-    return alt.vconcat(*panels, panel(share, last=True), spacing=22)
+        panels.append(
+            panel(alt.Y("speedup_times:Q", scale=scale, axis=axis), min_speedup, "needed")
+        )
+    abstains = any(row["share_abstained"] for row in rows)
+    words = "Share that the candidate decides" + ", or abstains on (dotted)" * abstains
+    share = panel(_y("share_decided", words, [0, 1]), last=True)
+    if abstains:
+        dotted = base.mark_line(strokeWidth=2, strokeDash=[2, 3], color=MUTED)
+        share.layer.append(dotted.encode(x=alt.X("threshold:Q"), y=alt.Y("share_abstained:Q")))
+    return alt.vconcat(*panels, share, spacing=22)
 
 
 _CHARTS: dict[str, Callable[..., Any]] = {

@@ -9,7 +9,7 @@ from sitegen.pages.confusion import Matrix, matrices
 from sitegen.pages.context import Context
 from sitegen.pages.page import Page
 from sitegen.pages.slices import SliceRow
-from sitegen.report import calibration, formats, scoreboard, verdicts, weak_spots
+from sitegen.report import calibration, formats, sampling, scoreboard, verdicts, weak_spots
 from sitegen.report.axis import Axis
 from sitegen.report.model import Report
 from sitegen.report.scoreboard import Cell
@@ -28,8 +28,13 @@ class EvaluatorPage(Page):
     facts: list[str]
     about: str | None
     verdict: Verdict
+    # The wrong answers that the verdict is about.
+    wrong_href: str
     cells: list[Cell]
-    list_price: str
+    agreement: list[Cell]
+    cost_notes: list[str]
+    # What its figures rest on, where that is not plain.
+    basis: str
     matrices: list[Matrix]
     by_label: list[SliceRow]
     by_tag: dict[str, list[SliceRow]]
@@ -53,7 +58,7 @@ class EvaluatorPage(Page):
         verdict = verdicts.of_evaluator(report, score)
         version = score.model or formats.listed(score.served_models)
         cases = formats.plural(score.asked_cases.count, "case")
-        size = f"{cases} × {formats.plural(score.passes, 'pass')}"
+        size = f"{cases} × {formats.plural(score.passes, report.names.pass_word)}"
         if score.gaps:
             size = f"{formats.plural(score.answers, 'answer')} to {cases}"
         return cls(
@@ -63,8 +68,11 @@ class EvaluatorPage(Page):
             facts=[fact for fact in (version, score.runner, size) if fact],
             about=report.study.evaluators[score.id].description,
             verdict=verdict,
-            cells=[*scoreboard.cells(report, score), *scoreboard.agreement_cells(report, score)],
-            list_price=scoreboard.list_price(report, score),
+            wrong_href=_wrong_href(report, score),
+            cells=scoreboard.cells(report, score),
+            agreement=scoreboard.agreement_cells(report, score),
+            cost_notes=list(scoreboard.cost_notes(report, [score])),
+            basis=sampling.basis(report),
             matrices=matrices(report, score),
             by_label=slices.by_label(report, score),
             by_tag=slices.by_tag(report, score),
@@ -76,3 +84,10 @@ class EvaluatorPage(Page):
             reliability=context.charts.get(f"{slug(score.id)}.reliability"),
             latency=context.charts.get(f"{slug(score.id)}.latency"),
         )
+
+
+def _wrong_href(report: Report, score: Score) -> str:
+    if spots := report.figures.weak_spots[score.id]:
+        name = "weak", score.id, spots[0].feature
+        return report.links.selection(*name, evaluator=score.id, result="wrong")
+    return report.links.cases(score.id, expected=verdicts.weakest_label(score), result="wrong")

@@ -36,7 +36,6 @@ class OverviewPage(Page):
     long_heading: bool
     scale: str
     verdict: Verdict
-    mostly_abstentions: bool
     switch: SwitchSummary | None
     swayed: Verdict | None
     warnings: list[Note]
@@ -44,6 +43,7 @@ class OverviewPage(Page):
     axis: Axis
     has_repeats: bool
     scoreboard_notes: list[str]
+    cost_notes: list[str]
     # The evaluators that have figures for whole groups.
     grouped: list[Score]
     labels: LabelSummary | None
@@ -69,20 +69,20 @@ class OverviewPage(Page):
             long_heading=len(report.study.settings.title) > _LONG_TITLE,
             scale=verdicts.scale(report),
             verdict=verdict,
-            mostly_abstentions=verdicts.mostly_abstentions(report),
             switch=_switch_summary(report),
             swayed=robustness.lead(report) if report.figures.sways else None,
             warnings=list(caveats.warnings(report)),
             board=[(score, scoreboard.cells(report, score)) for score in ranked],
             axis=Axis.of_accuracy(score.accuracy_interval for score in ranked),
             has_repeats=any(score.passes > 1 for score in ranked),
-            scoreboard_notes=list(scoreboard.notes(report)),
+            scoreboard_notes=list(scoreboard.basis_notes(report)),
+            cost_notes=list(scoreboard.cost_notes(report, ranked)),
             grouped=[score for score in ranked if score.by_group],
             labels=label_summary(report),
             wall=wall(report) if ranked else None,
             look_first=look_first.notes(report),
             stated_limits=report.study.limits,
-            limits=list(caveats.limits(report)),
+            limits=caveats.further_limits(report),
         )
 
     def files(self, context: Context, path: str) -> dict[str, bytes]:

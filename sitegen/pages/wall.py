@@ -73,6 +73,9 @@ class Wall:
     kinds: set[Kind]
     as_bars: bool
     few_cases: bool
+    word: str
+    # Whether labels speak for other cases.
+    estimated: bool
 
     @property
     def dense(self) -> bool:
@@ -82,11 +85,13 @@ class Wall:
     def key(self) -> str:
         """How to read it, for the page and the file alike."""
         layout = (
-            "Grouped by label. There are too many to draw one by one, so bars give their shares."
+            "There are too many to draw one by one, so bars give their shares."
             if self.as_bars
-            else "Grouped by label, hardest first. Each column is a case, and each row is a pass."
+            else f"Each column is a case, hardest first, and each row a {self.word}."
         )
-        return f"{layout} Counts are of answers that name exactly the right option."
+        if self.estimated:
+            return f"{layout} Counts are of the labelled cases alone, which lean to disagreements."
+        return f"{layout} Counts are of right answers."
 
 
 def wall(report: Report) -> Wall:
@@ -104,6 +109,8 @@ def wall(report: Report) -> Wall:
         kinds={kind for g in groups for tally in g.tallies.values() for kind in tally.kinds},
         as_bars=as_bars,
         few_cases=report.figures.cases <= _FEW_CASES,
+        word=report.names.pass_word,
+        estimated=report.figures.sampled.estimated,
     )
 
 

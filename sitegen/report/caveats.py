@@ -6,6 +6,9 @@ from sitegen.report import labels, sampling, shortcuts
 from sitegen.report.formats import listed, percent, plural
 from sitegen.report.model import Note, Report
 
+# A study's own account of its limits nearly always covers these.
+_USUAL = ("sample-size", "balance", "runners")
+
 
 def warnings(report: Report) -> Iterator[Note]:
     """What a reader must know before trusting the scoreboard."""
@@ -46,6 +49,11 @@ def limits(report: Report) -> Iterator[Note]:
     yield from _evaluators(report)
 
 
+def further_limits(report: Report) -> list[Note]:
+    """For a short page, which shows the study's own limits as well."""
+    return [note for note in limits(report) if not (report.study.limits and note.key in _USUAL)]
+
+
 def mix(report: Report) -> str:
     """The outcomes among the labels with their counts, commonest first, as a phrase."""
     sizes = sorted(report.figures.outcomes.items(), key=lambda item: -item[1])
@@ -63,15 +71,12 @@ def _corpus(report: Report) -> Iterator[Note]:
             text = f"Repeating a case shows steadiness, but adds no new case. {text}"
         if (reach := figures.standing.widest_margin) is not None:
             margin = plural(max(1, round(reach * 100)), "point")
-            text += (
-                " Gaps are tested case by case, which is sharper than comparing two separate "
-                f"samples: each is known to within about {margin}."
-            )
+            text += f" A gap between two evaluators is known to within about {margin}."
         yield Note("sample-size", f"{plural(figures.labelled, 'labelled case')}.", text)
     if waiting := figures.cases - figures.labelled:
         text = "They count in agreement, time and cost, and stay out of every accuracy figure."
         if figures.sampled.estimated:
-            text = f"The random labels speak for them. {sampling.positives(report)}".strip()
+            text = "The random labels speak for them."
         title = f"{plural(waiting, 'case')} without a label."
         yield Note("unlabelled", title, text, links.cases(result="unlabelled"))
     if baseline := figures.baseline:
@@ -82,12 +87,10 @@ def _corpus(report: Report) -> Iterator[Note]:
         )
         yield Note("balance", "One mix of labels.", text)
     if findings.shortcuts.any:
-        fields = dict.fromkeys(shortcut.field for shortcut in findings.shortcuts.found)
-        if findings.shortcuts.length:
-            fields["length"] = None
-        features = listed([f"“{field}”" for field in fields], 4)
-        text = f"Its shape predicts the label beyond chance, through {features}. "
-        text += shortcuts.best(report)
+        text = "Something other than its meaning, such as its length, hints at the label."
+        if best := findings.shortcuts.left_out:
+            often = percent(best.accuracy, 0)
+            text = f"Guessing from “{best.feature}” alone is right {often} of the time."
         href = "method.html#shortcuts"
         yield Note("shortcuts", "The evidence has shortcuts.", text, href, "See the counts")
     if groups := findings.duplicates:
@@ -107,7 +110,7 @@ def _evaluators(report: Report) -> Iterator[Note]:
         text = f"Each on a labelled case counts as wrong: {listed(failing)}."
         yield Note("errors", "Some requests got no answer.", text, links.cases(result="error"))
     if uneven := [
-        f"{name[s.id]} lacks {'a pass on ' * (s.passes > 1)}"
+        f"{name[s.id]} lacks {f'a {report.names.pass_word} on ' * (s.passes > 1)}"
         f"{report.selections['gaps', s.id].count:,} of {plural(report.figures.cases, 'case')}"
         for s in scores
         if s.gaps
@@ -119,7 +122,9 @@ def _evaluators(report: Report) -> Iterator[Note]:
             text = f"Every answer is “{report.names.full[score.only_answer]}”, whatever the case."
             yield Note("constant", f"{name[score.id]} always gives one answer.", text)
     if once := [name[score.id] for score in scores if not score.repeated_cases]:
-        yield Note("one-pass", "One pass only.", f"Steadiness is unknown for {listed(once)}.")
+        yield Note(
+            "one-pass", "Each case was asked once.", f"Steadiness is unknown for {listed(once)}."
+        )
     if unpriced := [name[score.id] for score in scores if not score.usage.cost]:
         text = f"Nothing saved gives a cost for {listed(unpriced)}. That does not mean free."
         yield Note("cost", "Cost is unknown.", text)

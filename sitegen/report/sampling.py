@@ -18,8 +18,8 @@ def basis(report: Report) -> str:
     figures, sampled, parts = report.figures, report.figures.sampled, []
     if sampled.estimated:
         parts.append(
-            f"Percentages are estimated {source(report)}. A label stands for other cases with "
-            "like answers, so they differ from the plain counts."
+            f"Percentages are estimated {source(report)}. A label stands for other cases that "
+            "got the same answers."
         )
     if sampled.groups < figures.labelled:
         parts.append(

@@ -52,35 +52,41 @@ def agreement_cells(report: Report, score: Score) -> list[Cell]:
     return found
 
 
-def notes(report: Report) -> Iterator[str]:
+def notes(report: Report) -> list[str]:
+    return [*basis_notes(report), *cost_notes(report, report.figures.ranked)]
+
+
+def basis_notes(report: Report) -> Iterator[str]:
     """Sentences that say what the scoreboard's figures rest on, where that is not plain."""
-    scores = report.figures.ranked
+    scores, word = report.figures.ranked, report.names.pass_word
     yield from filter(None, [sampling.basis(report), sampling.positives(report)])
     uneven = any(score.accuracy.weighted is not None for score in scores)
     if uneven and not report.figures.sampled.estimated:
         yield (
-            "Some cases have more passes than others. Each case weighs the same in a percentage, "
-            "so it can differ from the counts under it."
+            "Some cases were asked more often than others. Each case weighs the same in a "
+            "percentage, so it can differ from the counts under it."
         )
     if any(score.coverage.count < score.coverage.of for score in scores):
         yield "Each is scored on the cases that it was asked. A case left out never lifts its rank."
+    clock = report.figures.clock
+    if quick := [report.name[s.id] for s in scores if s.usage.first_pass_latency(clock)]:
+        yield f"Repeats were quicker for {formats.listed(quick)}, so the first {word} is shown."
+
+
+def cost_notes(report: Report, scores: Iterable[Score]) -> Iterator[str]:
+    word = report.names.pass_word
     for score in scores:
         name, usage = report.name[score.id], score.usage
-        if first := usage.first_pass.usd_per_thousand:
+        if usage.first_pass.usd_per_thousand:
             yield (
-                f"{name}’s repeats were cheaper, as from a cache: 1,000 answers cost "
-                f"{formats.dollars(first)} on the first pass, which is what a new case costs, and "
-                f"{formats.dollars(usage.usd_per_thousand)} over all passes."
+                f"{name}’s repeats were cheaper, as from a cache, so its cost is that of the first "
+                f"{word}. With repeats it is {formats.dollars(usage.usd_per_thousand)}."
             )
-        if price := list_price(report, score):
+        if price := _list_price(report, score):
             yield f"{name}’s list price is {price}."
-    if quick := [
-        report.name[s.id] for s in scores if s.usage.first_pass_latency(report.figures.clock)
-    ]:
-        yield f"Repeats were quicker for {formats.listed(quick)}, so the first pass is shown."
 
 
-def list_price(report: Report, score: Score) -> str:
+def _list_price(report: Report, score: Score) -> str:
     """The price that an evaluator's cost rests on. Empty if it reported its own cost, or none."""
     evaluator = report.study.evaluators[score.id]
     if score.usage.cost_basis in (None, "reported"):
@@ -107,7 +113,7 @@ def _coverage(report: Report, score: Score) -> Iterator[Cell]:
 
 
 def _rate(heading: str, share: Share, href: str, gloss: str = "") -> Cell:
-    figure = formats.percent(share), formats.out_of(share)
+    figure = formats.percent(share), formats.counted(share)
     return Cell(heading, *figure, href if share.count else None, gloss)
 
 
@@ -155,7 +161,12 @@ def _mistakes(report: Report, score: Score) -> Iterator[Cell]:
             href = links.cases(score.id, answer=mistake.answer, result="wrong")
             options = report.names.option
             given = formats.clip(options[mistake.answer], 24, options.values())
-            yield Cell("Commonest wrong answer", given, formats.out_of(mistake.wrong), href)
+            wrong = mistake.wrong
+            often = formats.percent(wrong, 0) if wrong.estimated else formats.out_of(wrong)
+            if mistake.tied:
+                given, often = f"{len(mistake.tied) + 1} are tied", f"each {often}"
+                href = links.cases(score.id, result="wrong")
+            yield Cell("Commonest wrong answer", given, often, href)
         else:
             yield Cell("Commonest wrong answer", "none")
     if any(other.unanswered for other in report.figures.ranked):
@@ -182,6 +193,7 @@ def _steadiness(report: Report, score: Score) -> Iterator[Cell]:
 
 def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
     usage, clock, href = score.usage, report.figures.clock, f"{page}#speed"
+    first = f"first {report.names.pass_word}"
     if clock:
         heading = f"Median {formats.CLOCKS[clock]}"
         own = clock if usage.latency(clock) else usage.pass_clock
@@ -191,7 +203,7 @@ def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
                     score.runner or "", 20, (s.runner or "" for s in report.figures.ranked)
                 ),
                 own != clock and formats.CLOCKS[own or ""],
-                shown is not latency and "first pass",
+                shown is not latency and first,
                 latency.known < score.answers and f"from {latency.known:,} of {score.answers:,}",
             ]
             yield Cell(heading, formats.duration(shown.p50), _joined(basis), href)
@@ -200,11 +212,11 @@ def _usage(report: Report, score: Score, page: str) -> Iterator[Cell]:
     if any(other.usage.cost for other in report.figures.ranked):
         known = usage.cost.known if usage.cost else score.answers
         basis = [
-            "first pass" if usage.first_pass.usd_per_thousand else usage.cost_basis or "",
+            first if usage.first_pass.usd_per_thousand else usage.cost_basis or "",
             known < score.answers and f"from {known:,} of {score.answers:,}",
         ]
         price = formats.dollars(usage.new_case_usd_per_thousand)
-        yield Cell("Per 1,000 answers", price, _joined(basis), href if usage.cost else None)
+        yield Cell("Cost of 1,000 answers", price, _joined(basis), href if usage.cost else None)
 
 
 def _joined(parts: Iterable[str | bool]) -> str:
@@ -220,7 +232,7 @@ def text_rows(report: Report) -> list[list[str]]:
         rows.append(
             [
                 report.name[score.id],
-                f"{formats.percent(score.accuracy)} ({formats.out_of(score.accuracy)})",
+                f"{formats.percent(score.accuracy)} ({formats.counted(score.accuracy)})",
                 formats.percent_range(score.accuracy_interval),
                 *(f"{cell.text} ({cell.detail})" if cell.detail else cell.text for cell in rest),
             ]

@@ -69,13 +69,13 @@ def title(report: Report, selection: Selection) -> str:
         case ("shortcut", feature):
             return f"Cases with {feature}"
         case ("gaps", _):
-            return "Cases that lack some pass"
+            return f"Cases that lack some {report.names.pass_word}"
         case ("lacks", str(id_)):
             return f"Labelled cases that {report.name[id_]} was never asked"
         case ("right-with-probability", _):
             return "Answered rightly, with a probability"
         case ("false-alarms", _):
-            return "False alarms"
+            return f"Wrongly called “{report.names.outcome[report.question.positive or '']}”"
         case ("better", str(winner), str(loser)):
             return f"{report.name[winner]} right more often than {report.name[loser]}"
         case ("only", str(winner), str(loser)):
@@ -93,11 +93,11 @@ def _of_switch(report: Report, switch: SwitchScore, selection: Selection) -> str
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     match selection.name:
         case ("switch", "differ"):
-            return f"{new} and {old} differ in some pass"
+            return f"{new} and {old} differ at least once"
         case ("switch", "missing"):
             return f"Cases with a missing answer from {new} or {old}"
         case ("switch", "queue"):
-            return f"Handed on by {new} in some pass"
+            return f"Handed on by {new} at least once"
         case ("switch", int(step), str(figure)):
             kept = kept_answers(report, switch, switch.sweep[step])
             return f"{_FIGURES[figure]}, keeping {kept} from {new}"

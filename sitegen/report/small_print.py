@@ -5,7 +5,7 @@ A function gives an empty string when it has nothing to say.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sitegen.report import formats, verdicts
+from sitegen.report import formats, sampling, verdicts
 from sitegen.report.formats import plural
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
@@ -33,6 +33,8 @@ def _each(report: Report, opening: str, pairs: Iterable[tuple[Score, str]]) -> s
 def sample(report: Report) -> str:
     """The study's size, and how much of it is labelled."""
     figures = report.figures
+    if source := sampling.source(report):
+        return f"{verdicts.scale(report)}. Figures that need labels are estimated {source}."
     labelled = "All" if figures.labelled == figures.cases else f"{figures.labelled:,}"
     verb = "is" if labelled == "1" else "are"
     return f"{verdicts.scale(report)}. {labelled} of the cases {verb} labelled."
@@ -45,10 +47,11 @@ def basis(report: Report, scores: Sequence[Score]) -> str:
 
 def basis_of(report: Report, score: Score, shown: int) -> str:
     """One evaluator's sample and version, for a figure that rests on `shown` of its answers."""
+    word, source = report.names.pass_word, sampling.source(report)
     return (
         f"{shown:,} of {plural(score.answers, 'saved answer')}, from "
-        f"{formats.out_of(score.asked_cases)} cases and {plural(score.passes, 'pass')}. "
-        f"{versions(report, [score])}"
+        f"{formats.out_of(score.asked_cases)} cases and {plural(score.passes, word)}. "
+        f"{f'Shares are estimated {source}. ' * bool(source)}{versions(report, [score])}"
     )
 
 
@@ -95,7 +98,7 @@ def times(report: Report, scores: Sequence[Score]) -> str:
         for s in scores
         if (waits := s.usage.latency(clock)) and waits.known < s.answers
     ]
-    quicker = f"Repeats were quicker for {formats.listed(first)}, so the first pass is shown."
+    quicker = f"Repeats were quicker for {formats.listed(first)}, so they are left out."
     return joined(
         runners(report, scores),
         quicker if first else "",
@@ -109,7 +112,7 @@ def costs(report: Report, scores: Sequence[Score]) -> str:
     def rests_on(score: Score) -> str:
         usage, parts = score.usage, [score.usage.cost_basis or ""]
         if usage.first_pass.usd_per_thousand:
-            parts.append("first pass only, as repeats were cheaper")
+            parts.append(f"first {report.names.pass_word} only, as repeats were cheaper")
         if usage.cost and usage.cost.known < score.answers:
             parts.append(f"from {usage.cost.known:,} of {score.answers:,} answers")
         return ", ".join(parts)

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from sitegen.report import formats, sampling
+from sitegen.report import formats, weak_spots
 from sitegen.report.formats import percent, plural, points
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.pairs import Pair
 
 AT_CHANCE = "No evaluator here is clearly better than guessing."
-_WORTH_SAYING_TIMES = 1.5
+# A label with fewer cases is not called anyone's weakest.
+FEWEST_CASES = 3
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def scale(report: Report) -> str:
     answers = plural(figures.answers, "saved answer")
     if len(passes) != 1 or any(score.gaps for score in figures.evaluators.values()):
         return ", ".join([*parts, answers])
-    return " × ".join([*parts, plural(passes.pop(), "pass")]) + f" = {answers}"
+    return " × ".join([*parts, plural(passes.pop(), report.names.pass_word)]) + f" = {answers}"
 
 
 def overall(report: Report) -> Verdict:
@@ -43,37 +44,51 @@ def overall(report: Report) -> Verdict:
     if not standing.accuracy:
         return Verdict("No labelled case has an answer yet.", "There is nothing to score.")
     _, *others = standing.accuracy
+    last = _against_guessing(report) or _mistakes(report)
     if not others:
-        headline = f"{name[top.id]} was right in {percent(top.accuracy)} of answers."
-        detail = (
-            f"The 95% interval is {formats.percent_range(top.accuracy_interval)}. {coverage(top)}"
-        )
+        headline, detail = _alone(report, top)
     elif lacking := [i for i in (*standing.undecided, *standing.leaders) if _blurs(report, i)]:
         headline, detail = "No clear leader.", _lacking(report, top, figures.evaluators[lacking[0]])
     elif len(standing.leaders) == 1 and (pair := standing.pair(top.id, others[0])):
-        headline = f"{name[top.id]} was right most often:"
-        detail = (
-            f"{percent(top.accuracy)} of answers, {points(pair.difference)} ahead of "
-            f"{name[pair.b]} on the same cases, which is more than chance explains."
-        )
-        errors = figures.evaluators[pair.b].errors
-        if 2 * (errors.value or 0) >= pair.difference:
-            failed = f"{formats.out_of(errors)} calls to {name[pair.b]} failed"
-            detail += f" But {failed}, and count as wrong."
+        headline = f"{name[top.id]} was right most often: {percent(top.accuracy)} of the time."
+        second, *third = (figures.evaluators[id_] for id_ in others[:2])
+        detail = f"{name[second.id]} {'came next with' if others[2:] else 'scored'} "
+        detail += percent(second.accuracy)
+        detail += "".join(f" and {name[s.id]} {percent(s.accuracy)}" for s in third) + "."
+        if pair.cases < figures.labelled:
+            gap = f"{points(pair.difference)} ahead of {name[pair.b]}"
+            detail = f"It is {gap} on the {plural(pair.cases, 'case')} that they share."
+        if 2 * (second.errors.value or 0) >= pair.difference:
+            failed = f"{formats.out_of(second.errors)} calls to {name[pair.b]} failed"
+            last = f"But {failed}, and count as wrong. {_against_guessing(report)}"
     else:
         tied = [f"{name[i]} ({percent(figures.evaluators[i].accuracy)})" for i in standing.leaders]
         headline = "Too close to call."
-        detail = (
-            f"On {plural(figures.labelled, 'labelled case')}, chance could explain any gap in "
-            f"accuracy between {tied[0]} and {formats.listed(tied[1:], 3, 'or')}."
-        )
+        detail = f"Chance could explain any gap between {tied[0]} and "
+        detail += f"{formats.listed(tied[1:], 3, 'or')}."
     if figures.at_chance and figures.baseline and len(standing.leaders) > 1:
         guess = f"Always answering “{report.names.full[figures.baseline.label]}”"
         return Verdict(AT_CHANCE, f"{guess} scores {percent(figures.baseline.accuracy)}. {detail}")
-    extras = _against_guessing(report) or _quickest(report)
-    if source := sampling.source(report):
-        detail = f"{detail.strip()} These are estimates {source}."
-    return Verdict(headline, f"{detail.strip()} {extras}".strip())
+    return Verdict(headline, f"{detail} {last}".strip())
+
+
+def _alone(report: Report, score: Score) -> tuple[str, str]:
+    headline = f"{report.name[score.id]} was right {percent(score.accuracy)} of the time."
+    interval = f"The 95% interval is {formats.percent_range(score.accuracy_interval)}."
+    return headline, f"{interval} {coverage(score)}".strip()
+
+
+def _mistakes(report: Report) -> str:
+    """Low accuracy misleads where most wrong answers only abstain."""
+    question, outcome, scores = report.question, report.names.outcome, report.figures.ranked
+    if not (question.abstain and mostly_abstentions(report)):
+        return ""
+    most = f"Most mistakes were “{outcome[question.abstain]}”"
+    clears = [score.false_clear_rate for score in scores]
+    if any(each.count for each in clears) or not any(each.of for each in clears):
+        return f"{most}, which decides nothing."
+    bad, good = (outcome[each or ""] for each in (question.positive, question.negative))
+    return f"{most}, and no “{bad}” case was called “{good}”."
 
 
 def coverage(score: Score) -> str:
@@ -113,20 +128,6 @@ def _against_guessing(report: Report) -> str:
         f"{who} clearly better than always answering “{report.names.full[baseline.label]}”, "
         f"which scores {percent(baseline.accuracy)}."
     )
-
-
-def _quickest(report: Report) -> str:
-    quickest, name = report.figures.quickest, report.name
-    if not quickest or quickest.times_shorter < _WORTH_SAYING_TIMES:
-        return ""
-    wait = (
-        f"a median wait {formats.times(quickest.times_shorter)} times shorter than "
-        f"{name[quickest.against]}’s ({runners(report, quickest.id, quickest.against)})."
-    )
-    pair = report.figures.standing.pair(quickest.id, quickest.against)
-    if not (pair and pair.distinguishable) or quickest.id == report.figures.ranked[1].id:
-        return f"{name[quickest.id]} had {wait}"
-    return f"{name[quickest.id]} was {points(pair.difference)} behind, with {wait}"
 
 
 def runners(report: Report, a: str, b: str) -> str:
@@ -187,21 +188,44 @@ def of_evaluator(report: Report, score: Score) -> Verdict:
         return Verdict(
             f"{name} gave {plural(score.answers, 'answer')}.", "It was asked no labelled case."
         )
-    headline = f"{name} was right in {percent(score.accuracy)} of answers."
-    interval = f"The 95% interval is {formats.percent_range(score.accuracy_interval)}."
-    if source := sampling.source(report):
-        interval = f"That is an estimate {source}. {interval}"
-    details = interval, coverage(score), commonest_mistake(report, score)
-    return Verdict(headline, " ".join(filter(None, details)))
+    overall = f"Over all cases it was right {percent(score.accuracy)} of the time."
+    if spots := report.figures.weak_spots[score.id]:
+        headline = f"{name} is weak on cases {weak_spots.which(spots[0])}."
+        return Verdict(headline, f"{weak_spots.rates(spots[0])} {overall}")
+    if (label := weakest_label(score)) is None:
+        return Verdict(*_alone(report, score))
+    right, question = score.by_option[label].accuracy, report.question
+    how = f"in {right.count:,} of those {right.of:,} answers"
+    if right.estimated:
+        how = f"{percent(right)} of the time there"
+    given = zip(question.names, score.confusion.counts[question.index[label]], strict=False)
+    abstained = sum(
+        n for o, n in given if o != label and question.outcome_of[o] == question.abstain
+    )
+    rest = f", and abstained on {abstained:,}" * (abstained > 0 and not right.estimated)
+    if abstained == right.of - right.count:
+        rest = ", and abstained on the rest"
+    headline = f"{name} is weakest on “{report.names.full[label]}” cases."
+    return Verdict(headline, f"It was right {how}{rest}. {overall}")
+
+
+def weakest_label(score: Score) -> str | None:
+    """None unless one label, among those with enough cases, is below all the others."""
+    parts = score.by_option.items()
+    ranked = sorted((s.accuracy.value or 0, n) for n, s in parts if s.cases >= FEWEST_CASES)
+    return ranked[0][1] if len(ranked) > 1 and ranked[0][0] < ranked[1][0] else None
 
 
 def commonest_mistake(report: Report, score: Score) -> str:
-    if not (mistake := score.commonest_mistake):
+    """Empty if it made none, or two are as common."""
+    if not (mistake := score.commonest_mistake) or mistake.tied:
         return ""
-    label = report.names.full[mistake.answer]
-    if mistake.wrong.of == 1:
+    label, wrong = report.names.full[mistake.answer], mistake.wrong
+    if wrong.of == 1:
         return f"Its one wrong answer is “{label}”."
-    if mistake.wrong.count == mistake.wrong.of:
-        return f"All {mistake.wrong.of:,} of its wrong answers are “{label}”."
-    verb = "is" if mistake.wrong.count == 1 else "are"
-    return f"{mistake.wrong.count:,} of its {mistake.wrong.of:,} wrong answers {verb} “{label}”."
+    if wrong.count == wrong.of:
+        return f"All {wrong.of:,} of its wrong answers are “{label}”."
+    if wrong.estimated:
+        return f"About {percent(wrong, 0)} of its wrong answers are “{label}”."
+    verb = "is" if wrong.count == 1 else "are"
+    return f"{wrong.count:,} of its {wrong.of:,} wrong answers {verb} “{label}”."

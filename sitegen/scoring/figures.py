@@ -143,7 +143,7 @@ def score_study(study: Study, frame: Frame | None = None) -> Figures:
     evaluators = {id_: score_run(grid, run) for id_, run in grid.runs.items()}
     overall = standing(grid, np.ones_like(grid.labelled))
     clock = shared_clock(grid.runs.values())
-    switch = score_switch(grid)
+    switch, scores = score_switch(grid), evaluators.values()
     return Figures(
         grid=grid,
         cases=len(study.cases),
@@ -161,9 +161,11 @@ def score_study(study: Study, frame: Frame | None = None) -> Figures:
         standing=overall,
         clock=clock,
         quickest=_quickest(evaluators, overall, clock),
-        abstentions=Share(
-            sum(score.wrong_abstentions.count for score in evaluators.values()),
-            sum(score.accuracy.of - score.correct for score in evaluators.values()),
+        abstentions=Share.weighing(
+            sum(score.wrong_abstentions.count for score in scores),
+            sum(score.wrong for score in scores),
+            sum((s.wrong_abstentions.value or 0) * s.accuracy.of for s in scores),
+            sum((1 - (s.accuracy.value or 0)) * s.accuracy.of for s in scores),
         ),
         second_look=second_look(grid, overall),
         switch=switch,

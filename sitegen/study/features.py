@@ -89,7 +89,9 @@ def _texts(values: Iterable[Any], found: list[str]) -> list[str]:
 
 def features_in(question: Question, criterion: str | None, texts: list[str]) -> dict[str, str]:
     # A path or a number asks nothing.
-    asked = criterion or "\n".join([text for text in texts if len(text) <= _SHORT and " " in text][:5])
+    asked = criterion or "\n".join(
+        [text for text in texts if len(text) <= _SHORT and " " in text][:5]
+    )
     found = dict(skills_in(asked))
     if words := _claim_in("\n".join(texts).lower(), (*question.names, *question.outcomes)):
         found[CLAIMS_SUCCESS] = words

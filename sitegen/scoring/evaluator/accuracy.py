@@ -1,6 +1,6 @@
 """One evaluator against the labels, and against itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,12 @@ class Slice:
     def wrong(self) -> int:
         return self.accuracy.of - self.accuracy.count
 
+    @property
+    def mistakes(self) -> Share:
+        weighted = self.accuracy.weighted
+        rest = None if weighted is None else 1 - weighted
+        return replace(self.accuracy, count=self.wrong, weighted=rest)
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -49,6 +55,8 @@ class CommonMistake:
     answer: str
     # Among all wrong answers.
     wrong: Share
+    # The other answers that are wrong just as often.
+    tied: list[str]
 
 
 @dataclass(frozen=True)
@@ -90,6 +98,9 @@ class Score:
     precision_if_rare: list[RarePositives]
     by_group: GroupErrors | None
     abstentions: Share
+    # Of the answers to positive cases, and to negative ones.
+    positives_abstained: Share
+    negatives_abstained: Share
     wrong_abstentions: Share
     wrong_decisions: Share
     commonest_mistake: CommonMistake | None
@@ -147,7 +158,9 @@ def score_run(grid: Grid, run: Run) -> Score:
         accuracy=accuracy,
         accuracy_interval=run.interval(right),
         accuracy_by_pass={
-            number: stats.share(hits, asked, grid.sample.weight)
+            number: replace(
+                stats.share(hits, asked, grid.sample.weight), estimated=accuracy.estimated
+            )
             for number, hits, asked in zip(run.passes, right.T, scored.T, strict=True)
         },
         right_per_pass=stats.total(right.sum(axis=1) / np.maximum(run.times_asked, 1)),
@@ -165,9 +178,11 @@ def score_run(grid: Grid, run: Run) -> Score:
         precision_if_rare=precision_if_rare(grid, run),
         by_group=group_errors(grid, run),
         abstentions=run.share(abstained),
+        positives_abstained=_confused(grid, run, question.positive, question.abstain),
+        negatives_abstained=_confused(grid, run, question.negative, question.abstain),
         wrong_abstentions=run.share(abstained & ~right, scored),
         wrong_decisions=run.share(run.answered & ~abstained & ~right, scored),
-        commonest_mistake=_commonest_mistake(question.names, confusion),
+        commonest_mistake=_commonest_mistake(run, weighed),
         only_answer=question.names[given[0]] if len(given) == 1 < answered_cases else None,
         unstable_cases=int(run.unstable.sum()) if repeated else None,
         always_wrong_cases=int(run.always_wrong.sum()),
@@ -193,7 +208,8 @@ def _slice(run: Run, cases: Ints) -> Slice:
     right, asked = run.right[cases].sum(axis=1), run.scored[cases].sum(axis=1)
     weights = run.sample.weight[cases] / np.maximum(asked, 1)
     sizes = int(np.count_nonzero(asked)), int(np.count_nonzero(run.expected[cases] != NONE))
-    return Slice(*sizes, stats.share(right, asked, weights), run.interval(run.right, cases))
+    share = replace(stats.share(right, asked, weights), estimated=run.sample.estimated)
+    return Slice(*sizes, share, run.interval(run.right, cases))
 
 
 def _matrix(grid: Grid, names: list[str], counts: Ints, weighed: Floats) -> Confusion:
@@ -226,9 +242,11 @@ def _confused(grid: Grid, run: Run, expected: str | None, given: str | None) -> 
     return run.share(grid.is_outcome(run.choice, given), among)
 
 
-def _commonest_mistake(names: list[str], confusion: Ints) -> CommonMistake | None:
-    wrong = confusion.sum(axis=0) - [*confusion.diagonal(), 0]
-    index = int(wrong[:-1].argmax())
-    if not wrong[index]:
+def _commonest_mistake(run: Run, weighed: Floats) -> CommonMistake | None:
+    wrong, by_answer = run.scored & ~run.right, (weighed.sum(axis=0)[:-1] - weighed.diagonal())
+    if not (wrong & run.answered).any() or by_answer.max() <= 0:
         return None
-    return CommonMistake(names[index], Share(int(wrong[index]), int(wrong.sum())))
+    first, *tied = np.flatnonzero(by_answer >= by_answer.max() * (1 - stats.ROUNDING)).tolist()
+    names = run.question.names
+    share = run.share(run.choice == first, wrong)
+    return CommonMistake(names[first], share, [names[index] for index in tied])

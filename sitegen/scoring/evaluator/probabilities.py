@@ -66,6 +66,8 @@ class Probabilities:
     abstentions: Calibration | None
     by_answer: dict[str, Calibration]
     bins: list[Bin]
+    # The same, with "decision" and "abstention" apart.
+    split_bins: dict[str, list[Bin]] = field(repr=False)
     mean_drift: float | None
     largest_drifts: list[Drift]
     confident_mistakes: list[Mistake]
@@ -120,6 +122,10 @@ def probabilities(grid: Grid, run: Run) -> Probabilities | None:
             if (found := _calibration(run, usable & grid.is_outcome(run.choice, outcome)))
         },
         bins=bins,
+        split_bins={
+            "decision": _bins(run, usable & ~abstained),
+            "abstention": _bins(run, usable & abstained),
+        },
         mean_drift=mean(spread),
         largest_drifts=[Drift(cases[i].id, float(spread[i])) for i in _largest(grid, spread)],
         confident_mistakes=_mistakes(grid, run, usable),
