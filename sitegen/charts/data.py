@@ -6,6 +6,7 @@ from typing import Any
 
 from sitegen.charts import captions
 from sitegen.charts.frame import Words
+from sitegen.charts.history import timelines
 from sitegen.charts.picture import Chart, Rows
 from sitegen.report import bands, formats
 from sitegen.report.model import Report
@@ -23,6 +24,7 @@ def charts_of(report: Report) -> dict[str, Chart]:
     """Every chart, by key. None is drawn until it is started or shown."""
     charts = [chart for score in report.figures.ranked for chart in _of_evaluator(report, score)]
     charts += [*_comparisons(report), *_sweep(report), *_variants(report)]
+    charts += (_chart(*each) for each in timelines(report))
     return {chart.key: chart for chart in charts}
 
 

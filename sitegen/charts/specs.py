@@ -14,6 +14,7 @@ import altair as alt
 from altair.utils.schemapi import debug_mode
 
 from sitegen.charts.palette import FONT, INK, MUTED, PAPER, RULE
+from sitegen.charts.timeline import timeline
 
 Rows = list[dict[str, Any]]
 WIDTH, HEIGHT = 330, 210
@@ -240,5 +241,6 @@ _CHARTS: dict[str, Callable[..., Any]] = {
     "histogram": _histogram,
     "reliability": _reliability,
     "sweep": _sweep,
+    "timeline": timeline,
     "variants": _variants,
 }

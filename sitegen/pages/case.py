@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from sitegen.pages import evidence
 from sitegen.pages.case_export import export_script
+from sitegen.pages.case_history import CaseHistory
 from sitegen.pages.case_labels import CaseLabels, case_labels
 from sitegen.pages.case_sections import CaseSections, Section
 from sitegen.pages.case_variants import CaseVariant, CaseVariants
@@ -63,6 +64,7 @@ class CasePage(Page):
     legend: Markup
     summaries: list[Markup]
     variants: list[CaseVariant]
+    history: Markup
     sections: list[Section]
     # What this site calls a pass.
     word: str
@@ -119,6 +121,7 @@ class CasePage(Page):
             legend=shared.legend(kinds),
             variants=variants,
             summaries=[shared.summary(run, row) for run, row in rows.items()],
+            history=context.once(CaseHistory).of(number),
             sections=shared.sections.of(number, rows),
             pass_head=shared.sections.pass_head,
             word=shared.sections.word,

@@ -11,6 +11,7 @@ from sitegen.charts.picture import Chart
 from sitegen.pages import markdown
 from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.publication import Publication
+from sitegen.report import history
 from sitegen.report.model import Report
 from sitegen.report.source import Source
 from sitegen.study.withheld import Withheld
@@ -49,6 +50,11 @@ class Context:
     def base_url(self) -> str | None:
         """The site's address, ending in a slash, if it is known."""
         return self.publication.address(self.report.study.settings.base_url)
+
+    @cached_property
+    def runs_shown(self) -> str:
+        report, courses = self.report, self.report.figures.history.courses.values()
+        return "; ".join(f"{history.name(report, c)}, {history.shown(report, c)}" for c in courses)
 
     @cached_property
     def credit(self) -> Markup:

@@ -11,6 +11,7 @@ from sitegen.pages.compare import ComparePage
 from sitegen.pages.context import Context
 from sitegen.pages.data import DataPage
 from sitegen.pages.evaluator import EvaluatorPage
+from sitegen.pages.history import HistoryPage
 from sitegen.pages.method import MethodPage
 from sitegen.pages.no_queue import NoQueuePage
 from sitegen.pages.not_found import NotFoundPage
@@ -47,6 +48,7 @@ REGISTRY = (
     Entry(ComparePage, tab="Compare"),
     Entry(SwitchPage, tab="Switch"),
     Entry(RobustnessPage, tab="Robustness"),
+    Entry(HistoryPage, tab="History"),
     Entry(WhatIfPage, tab="What if"),
     Entry(MethodPage, tab="Method"),
     Entry(DataPage, tab="Data"),

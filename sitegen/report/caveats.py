@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitegen.report import labels, sampling, shortcuts
+from sitegen.report import history, labels, sampling, shortcuts
 from sitegen.report.formats import listed, percent, plural
 from sitegen.report.model import Note, Report
 
@@ -13,6 +13,7 @@ _USUAL = ("sample-size", "balance", "runners")
 def warnings(report: Report) -> Iterator[Note]:
     """What a reader must know before trusting the scoreboard."""
     findings, links = report.findings, report.links
+    yield from history.warnings(report)
     yield from labels.warnings(report)
     yield from sampling.warnings(report)
     if not findings.frozen:

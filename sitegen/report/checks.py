@@ -110,6 +110,8 @@ class Telling:
             "missing answers": f"Labelled cases that {self.new} lacks",
             "floor": "Accuracy, against the floor",
             "pinned": "Versions that are not pinned",
+            "unfinished": "Answers that an unfinished run lacks",
+            "policy": "Approved kinds that are no longer supported",
             "fallback": "Answers in use, with the fallback",
         }[check.name]
 
@@ -189,7 +191,7 @@ class Telling:
                 return "Time every call of both graders in the same way, failed ones too."
             case "threshold":
                 return f"{self.old} has no go-ahead. State your threshold under [switch]."
-        return ""
+        return check.note or ""
 
     def _ids(self, rows: Ints) -> str:
         more = len(rows) - _NAMED

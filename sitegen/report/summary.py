@@ -37,6 +37,7 @@ def summary(figures: Figures, findings: Findings) -> dict[str, Any]:
         "quickest": plain(figures.quickest),
         "second_look": look,
         "switch": plain(figures.switch),
+        "policy": plain(figures.history.support),
         "labellers": plain(figures.labellers),
         "relabelling": plain(figures.relabelling),
         "review_queue": {
@@ -62,6 +63,7 @@ def _evaluator(figures: Figures, score: Score) -> dict[str, Any]:
     data["brier"] = (data["probabilities"] or {}).get("brier")
     data["cost_usd"] = (data["cost"] or {}).get("total")
     data["variants"] = plain(figures.variants[score.id])
+    data["runs"] = plain(figures.history.runs(score.id))
     data["weak_spots"] = plain(figures.weak_spots[score.id])
     for kind, total in score.usage.tokens.items():
         data[f"{kind}_tokens"] = round(total.total) if total else None

@@ -1,11 +1,13 @@
 """Every figure of a study, computed once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sitegen.scoring import stats
 from sitegen.scoring.evaluator.accuracy import Score, score_run
+from sitegen.scoring.evaluator.history import History, history_of
 from sitegen.scoring.evaluator.usage import ratio, shared_clock
 from sitegen.scoring.evaluator.variants import Sway, sways
 from sitegen.scoring.evaluator.weak_spots import WeakSpot, weak_spots
@@ -86,6 +88,10 @@ class Figures:
     queue: Queue
     labellers: Labellers
     relabelling: Relabelling
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.grid)
 
     @property
     def beats_guessing(self) -> bool:

@@ -82,23 +82,25 @@ def _unlike_itself(run: Run) -> Floats:
     return np.where((given > 1) & ~cached_repeats(run).any(axis=1), unlike, np.nan)
 
 
-_made: WeakKeyDictionary[Grid, dict[str, dict[str, Trial]]] = WeakKeyDictionary()
+_made: WeakKeyDictionary[Grid, dict[tuple[str, str, str | None], Trial]] = WeakKeyDictionary()
 
 
 def trials(grid: Grid, evaluator: str) -> dict[str, Trial]:
     """By variant, for the latest run that was asked it."""
-    study, made = grid.study, _made.setdefault(grid, {})
-    if study.variants and evaluator not in made:
-        row = {case.id: index for index, case in enumerate(study.cases)}
-        who, made[evaluator] = study.evaluators[evaluator], {}
-        for name, saved in study.variant_runs(evaluator).items():
-            if saved.answers:
-                plain, altered = (
-                    Run(who, grid.question, each, [row[a.case] for a in each], grid.sample)
-                    for each in (saved.answers, saved.variants[name])
-                )
-                made[evaluator][name] = Trial(study.variants[name], saved, plain, altered)
-    return made.get(evaluator, {})
+    latest = grid.study.variant_runs(evaluator) if grid.study.variants else {}
+    return {name: trial_of(grid, saved, name) for name, saved in latest.items() if saved.answers}
+
+
+def trial_of(grid: Grid, saved: SavedRun, name: str) -> Trial:
+    made, key = _made.setdefault(grid, {}), (name, saved.evaluator, saved.name)
+    if key not in made:
+        study, who = grid.study, grid.study.evaluators[saved.evaluator]
+        plain, altered = (
+            Run(who, grid.question, each, [study.row_of[a.case] for a in each], grid.sample)
+            for each in (saved.answers, saved.variants[name])
+        )
+        made[key] = Trial(study.variants[name], saved, plain, altered)
+    return made[key]
 
 
 def each_once(grid: Grid) -> Sample:

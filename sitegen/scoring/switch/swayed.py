@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sitegen.scoring.evaluator.variants import SLIGHT, Shift, Trial, each_once, trials
+from sitegen.scoring.evaluator.variants import SLIGHT, Shift, Trial, each_once, trial_of
 from sitegen.scoring.grid import Grid
 from sitegen.scoring.measures import Figure
 from sitegen.scoring.run import Run
@@ -31,10 +31,11 @@ def swayed(grid: Grid, new: Run, old: Run, cases: Mask, z: float = Z) -> Iterato
 
 def _trial(grid: Grid, run: Run, name: str) -> Trial | None:
     """An earlier run's answers speak for this one only if the model and the words are the same."""
-    trial = trials(grid, run.evaluator.id).get(name)
-    now = grid.study.run_of(run.evaluator.id, run.answers[0].run)
-    same = trial and now and (trial.saved.model, trial.saved.wording) == (now.model, now.wording)
-    return trial if same else None
+    runs = grid.study.runs[run.evaluator.id]
+    now, *earlier = runs[[each.name for each in runs].index(run.answers[0].run) :: -1]
+    saved = next((each for each in (now, *earlier) if name in each.variants and each.answers), None)
+    same = saved and (saved.model, saved.wording) == (now.model, now.wording)
+    return trial_of(grid, saved, name) if saved and same else None
 
 
 def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -> Check:
