@@ -160,6 +160,8 @@ class Telling:
         named = self._ids(check.named if len(check.named) else check.rows)
         if check.name == "conflicting labels" and check.result != "pass":
             return f"Give each case the same label as its copies: {named}."
+        if check.name == "variant" and check.result == "pass":
+            return check.note or ""
         if check.name == "variant" and check.result == "unknown":
             if check.wants == "passes":
                 return "Ask both graders again, with no cache, to tell this from their own noise."

@@ -70,6 +70,8 @@ def left_out(report: Report, reasons: Mapping[str, str]) -> str:
 def versions(report: Report, scores: Sequence[Score]) -> str:
     def version(score: Score) -> str:
         text = formats.listed(score.served_models, 3) or score.model or "not stated"
+        if run := report.study.latest_run(score.id):
+            return f"{formats.shorten(text, 120)}, run {run}"
         return "as named" if text == report.name[score.id] else formats.shorten(text, 120)
 
     return _each(report, "Versions:", ((s, version(s)) for s in scores)).replace(" (as named)", "")

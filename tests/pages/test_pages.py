@@ -81,15 +81,13 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
 @pytest.mark.parametrize(
     ("path", "sentence"),
     [
-        ("index.html", "Opus was right most often: 91.2% of answers, 16.6 points ahead of Terra"),
-        ("index.html", "24 times shorter than Opus’s (API against CLI)"),
-        ("index.html", "149 of its 174 wrong answers are “Insufficient context”"),
-        ("index.html", "12 of 55 for Terra, 17 of 55 for Jev, 46 of 55 for Opus"),
-        ("index.html", "only 5 cases, but is wrong in every pass on 32 cases"),
+        ("index.html", "Opus was right most often: 91.2% of the time. Terra scored 74.6% and Jev"),
+        ("index.html", "“Insufficient context”, and no “Vulnerable” case was called “Safe”."),
+        ("index.html", "Wrong answers: 43 of 55 for Terra, 38 of 55 for Jev, 9 of 55 for Opus"),
+        ("evaluator/jev.html", "It was right in 17 of those 55 answers, and abstained on the rest"),
         ("index.html", "7 labels worth a second look"),
-        ("index.html", "No “Vulnerable” case was called “Safe”"),
+        ("index.html", "Jev calls “Safe” cases “Vulnerable”"),
         ("index.html", "Not worth it."),
-        ("index.html", "310 of 345 wrong answers are “Insufficient context”"),
         ("index.html", "Nothing saved gives a cost for Terra"),
         ("method.html", "guards. 9 of the 10 cases with this are “Safe”"),
         ("method.html", "1 of the 25 cases with this is “Insufficient context”"),
@@ -98,10 +96,10 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("switch.html", "0.80 15.0% 31.6% 87.8% 1.56× $34.58 Accuracy, not proved"),
         ("compare.html", "p = 0.022. By the author’s own rule, a gap under 15 points is noise"),
         ("index.html", "$61.50 first pass"),
-        ("index.html", "$27.88 over all passes"),
+        ("index.html", "With repeats it is $27.88"),
         ("index.html", "Jev’s list price is $0.042 a million input tokens"),
-        ("index.html", "decisions were right 87.2% of the time, at a mean probability of 71.4%"),
-        ("index.html", "abstentions were right 51.0% of the time, at a mean probability of 78.5%"),
+        ("evaluator/jev.html", "right 87.2% of the time, at a mean probability of 71.4%"),
+        ("evaluator/jev.html", "right 51.0% of the time, at a mean probability of 78.5%"),
         ("switch.html", "Fail Speed 100 1.5× or more 1.28×"),
         ("case/access-vulnerable-project-delete.html", "7 of 15 answers match the label"),
     ],
@@ -142,7 +140,7 @@ def two_graders(tmp_path, right_a, right_b, **settings):
     [
         # Five wins from five give p = 0.0625, and six give 0.03125.
         (40, 35, "Too close to call."),
-        (34, 40, "birch was right most often: 100% of answers, 15.0 points ahead of ash"),
+        (34, 40, "birch was right most often: 100% of the time. ash scored 85.0%."),
         (22, 20, "clearly better than guessing. Always answering “Variety 0” scores 50.0%."),
     ],
 )

@@ -49,5 +49,5 @@ def test_sentences_cannot_be_misread(built):
     markdown = built.page("data.html").find(id="scoreboard-markdown").text
     assert "100% (7 of 7)" in markdown and f"Versions: {NEW}; {OLD} (not stated)." in markdown
     assert "Expected: “Yes”. 2 of 2" in built.text("case/c0.html")
-    assert "It raised no false alarm here" in built.text(f"evaluator/{NEW}.html")
+    assert "It called no other case “Yes”" in built.text(f"evaluator/{NEW}.html")
     assert "really “No”, called “Yes”" in built.text("what-if.html")

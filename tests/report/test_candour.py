@@ -93,5 +93,5 @@ def test_good_news_of_one_mistake_never_hides_the_other(tmp_path):
     )
     sitegen.build(tmp_path / "s", tmp_path / "o")
     text = Built(tmp_path / "s", tmp_path / "o").text("index.html")
-    assert "But ash called “FAIL” cases “PASS” in 1 of 1 answers" in text
+    assert "ash calls “FAIL” cases “PASS” It did so in 1 of 1 answers" in text
     assert "cleared" not in text and "Balanced accuracy" not in text

@@ -161,6 +161,8 @@ def test_answers_from_another_version_do_not_vouch_for_this_one(tmp_path):
         return judged(study(tmp_path / folder, boasted(steady, **old), boasted(steady), plain))
 
     assert dated("same", "wren-2026-01-01") == ("shown", "pass", "pass")
+    gate = sitegen.gate(tmp_path / "same", "wren", "heron")
+    assert "2026-02-01 stands in" in row_of(gate["checks"])["note"]
     assert dated("newer", "wren-2026-02-20") == UNKNOWN
 
 

@@ -38,6 +38,12 @@ def _trial(grid: Grid, run: Run, name: str) -> Trial | None:
     return trial_of(grid, saved, name) if saved and same else None
 
 
+def _borrowed(trial: Trial, run: Run) -> str | None:
+    if trial.saved.name == run.answers[0].run:
+        return None
+    return f"This run was not asked it, so {trial.saved.name or 'the first run'} stands in."
+
+
 def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -> Check:
     new, old = found = [_trial(grid, run, name) for run in sides]
     owed = cases & sides[0].covers & sides[1].covers
@@ -80,7 +86,7 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
             unsure = noisy and key is None
             each = replace(each, wants="passes") if unsure else replace(each, result="fail")
         elif not who:
-            each = replace(each, result="pass")
+            each = replace(each, result="pass", note=_borrowed(new, sides[0]))
         rows.append(each)
     return min(rows, key=lambda c: (c.result != "fail", c.result == "pass", c.found))
 

@@ -1,0 +1,44 @@
+"""The overview and an evaluator's page are short, and keep abstentions apart from decisions."""
+
+import csv
+
+import pytest
+
+import sitegen
+from tests.support import Built, make_study
+
+
+def chart_rows(built, key):
+    with (built.site / f"charts/{key}.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.xdist_group("published")
+@pytest.mark.parametrize("path", ["index", "evaluator/jev", "evaluator/opus", "evaluator/terra"])
+def test_a_page_has_at_most_600_words_outside_its_folds(sites, path):
+    main = sites("published").page(f"{path}.html").main
+    for fold in main.select("details"):
+        fold.replace_with(fold.summary.text)
+    assert len(main.get_text(" ").split()) <= 600
+
+
+@pytest.mark.xdist_group("published")
+def test_charts_keep_abstentions_apart_and_name_their_prices(sites):
+    built = sites("published")
+    dots = chart_rows(built, "jev.reliability")
+    assert sum(int(row["answers"]) for row in dots if row["kind"] == "abstention") == 304
+    (row,) = (row for row in chart_rows(built, "sweep") if row["threshold"] == "0.8")
+    assert (row["share_decided"], row["share_abstained"]) == ("0.15", "0.316")
+    assert "Opus, $61.50" in built.text("compare.html")
+
+
+def test_a_tie_is_no_commonest_mistake(tmp_path):
+    question = {"options": [{"name": "plum"}, {"name": "pear"}]}
+    labels = ["plum", "pear"] * 20
+    cases = [{"id": f"c{n}", "expected": label} for n, label in enumerate(labels)]
+    answers = [{"case": f"c{n}", "answer": labels[n + (n < 16)]} for n in range(40)]
+    sitegen.build(make_study(tmp_path / "s", cases, {"ash": answers}, question), tmp_path / "o")
+    built = Built(tmp_path / "s", tmp_path / "o")
+    assert "2 are tied each 8 of 16" in built.text("index.html")
+    assert not built.page("index.html").find(id="commonest-mistake")
+    assert "weakest" not in built.text("evaluator/ash.html")
