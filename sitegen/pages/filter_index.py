@@ -115,6 +115,7 @@ def _searchable(case: Case) -> bytes:
     if not text.isascii():
         # Which small sigma a capital becomes depends on the letters after it.
         text = _WIDE_SPACE.sub(" ", text).replace("ς", "σ")
+        text = text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
     return b" ".join(text.encode().split()) + b"\t"
 
 

@@ -112,8 +112,12 @@ def listed(items: Sequence[str], most: int = 5, last: str = "and") -> str:
 
 
 def shorten(text: str, length: int) -> str:
+    """Cuts between words, unless that would lose over a third of the room."""
     text = " ".join(text[: 4 * length].split())
-    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+    if len(text) <= length:
+        return text
+    end = text.rfind(" ", 2 * length // 3, length)
+    return f"{text[: end if end > 0 else length - 1].rstrip()}…"
 
 
 def clip(name: str, length: int = 44, among: Iterable[str] = ()) -> str:

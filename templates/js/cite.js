@@ -1,10 +1,11 @@
 // Adds what only the reader's browser knows: the day, and the address if the build was given none.
-for (const text of document.querySelectorAll("[data-address]")) {
+// A path on a disk is private, and of no use to anyone else.
+if (location.protocol !== "file:") {
   const top = new URL(".", location.href);
   top.username = top.password = "";
-  // A folder has no index to fall back on when it is opened from a disk.
-  const address = top.protocol === "file:" ? `${top}index.html` : top;
-  text.append(text.dataset.address.replace("URL", () => address));
+  for (const text of document.querySelectorAll("[data-address]")) {
+    text.append(text.dataset.address.replace("URL", () => top));
+  }
 }
 
 const now = new Date();

@@ -57,9 +57,9 @@ function row(i, id, slug) {
 
 function pageLinks(filters, page, pages) {
   const near = [1, ...index.pagerSteps.map((step) => page + step), pages];
-  return [...new Set(near.filter((n) => n >= 1 && n <= pages))].map((n) => {
-    const there = new URLSearchParams(filters);
-    there.set("page", n);
-    return element("a", { href: `?${there}`, ...(n === page && { "aria-current": "page" }) }, n);
-  });
+  const hrefOf = (n) => `?${new URLSearchParams(new Map([...filters, ["page", n]]))}`;
+  const links = [...new Set(near.filter((n) => n >= 1 && n <= pages))].map((n) => (
+    element("a", { href: hrefOf(n), ...(n === page && { "aria-current": "page" }) }, n)
+  ));
+  return page < pages ? [...links, element("a", { class: "next", href: hrefOf(page + 1) }, "Next →")] : links;
 }

@@ -9,7 +9,8 @@ const PLACES = 2 ** 32;
 // Each word or quoted phrase of a search, folded as `filter_index.py` folds a case's text.
 function wanted(search) {
   const found = search.toLowerCase().replaceAll("ς", "σ").matchAll(/["“„]([^"“”]+)["”“](?!\S)|\S+/g);
-  return [...found].map(([word, phrase]) => (phrase ?? word).trim().replace(/\s+/g, " ")).filter(Boolean);
+  const plain = (text) => text.trim().replace(/\s+/g, " ").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  return [...found].map(([word, phrase]) => plain(phrase ?? word)).filter(Boolean);
 }
 
 // The cheapest look-ups of pairs that leave out none of the units, each with its first unit's number.

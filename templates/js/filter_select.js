@@ -21,6 +21,7 @@ async function understand(query) {
   );
   const [filters, groups, ignored] = [new Map(), new Map(), []];
   for (const [name, typed] of query) {
+    if (isTracking(name)) continue;
     const key = parts.groupKey(name, typed);
     const group = key && (await loadGroup(key));
     const check = group ? among(name === "set" ? [typed] : (group.values ?? ["1"])) : checks.get(name);

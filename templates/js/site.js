@@ -9,6 +9,11 @@ addEventListener("keydown", (event) => {
   }
 });
 
+for (const line of document.querySelectorAll(".diff code > *")) {
+  const indent = line.textContent.match(/^[-+ ][ \t]+/)?.[0];
+  if (indent) line.style.setProperty("--i", `${indent.replaceAll("\t", "    ").length}ch`);
+}
+
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.hidden = false;
   button.addEventListener("click", async () => {

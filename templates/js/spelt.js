@@ -5,3 +5,6 @@ function spelt(text, choices) {
   const alike = new Set(choices.filter((choice) => choice.toLowerCase() === text.toLowerCase()));
   return alike.size === 1 ? [...alike][0] : undefined;
 }
+
+/** Whether a name in the address is one that mail and social sites add to the links that they pass on. */
+const isTracking = (name) => /^(utm_|mc_|_hs|_g[al]$|ref(_src)?$|\w+cl[ik]*d$)/i.test(name);

@@ -21,7 +21,7 @@
     // Past either end, a page of the list opens one of its own rows. This one may be only part drawn.
     const opening = (page, row) => (page ? `${fileOf(page)}#open=${row}` : "");
     const before = opening(here?.previousElementSibling, -1);
-    const after = cases.length < size ? opening(location, cases.length) : opening(here?.nextElementSibling, 0);
+    const after = cases.length < size ? opening(location, cases.length) : opening(pager.querySelector(".next"), 0);
     return new URLSearchParams({ list: fileOf(location), title, first, total, before, after, cases });
   }
 
@@ -30,16 +30,19 @@
     const at = cases.indexOf(slugOf(location));
     if (at < 0) return;
     const link = (text, href, rel = "") => Object.assign(document.createElement("a"), { textContent: text, href }, rel && { rel });
-    const step = (text, rel, slug, page) => (slug || page ? [link(text, slug ? `./${slug}.html` : `../${page}`, rel)] : []);
+    const step = (text, rel, slug, page) => (slug || page
+      ? link(text, slug ? `./${slug}.html` : `../${page}`, rel)
+      : Object.assign(document.createElement("a"), { textContent: text }));
     const counts = [Number(trail.get("first")) + at, Number(trail.get("total"))].filter(Boolean);
     const place = counts.map((n) => n.toLocaleString("en")).join(" of ");
     const back = link(`${place}: ${trail.get("title")}`, `../${trail.get("list")}#at=${cases[at]}`);
     back.style.cssText = "flex:1 1 12em;max-width:max-content";
-    for (const old of steps.querySelectorAll("a[rel], a[href='../cases.html']")) old.remove();
+    for (const old of steps.querySelectorAll("a")) old.remove();
+    // Both steps come first, even one that leads nowhere, so that Next stays under the pointer.
     steps.prepend(
-      ...step("← Previous", "prev", cases[at - 1], trail.get("before")),
+      step("← Previous", "prev", cases[at - 1], trail.get("before")),
+      step("Next →", "next", cases[at + 1], trail.get("after")),
       back,
-      ...step("Next →", "next", cases[at + 1], trail.get("after")),
     );
   }
 
@@ -83,6 +86,7 @@
       follow();
       addEventListener("hashchange", () => remember({ trail: `${trail}` }));
     }
+    document.documentElement.classList.remove("trail");
   }
   addEventListener("click", leave);
   addEventListener("auxclick", leave);
