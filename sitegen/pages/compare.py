@@ -9,8 +9,9 @@ from sitegen.pages.page import Page
 from sitegen.report import verdicts
 from sitegen.report.axis import Axis
 from sitegen.report.verdicts import Verdict
+from sitegen.scoring.differences import Edge, agreement, edge
 from sitegen.scoring.pairs import Pair
-from sitegen.scoring.stats import ALPHA
+from sitegen.scoring.stats import ALPHA, Share
 from sitegen.study.slugs import slug
 
 _PAIRS_IN_DESCRIPTION = 3
@@ -21,6 +22,9 @@ class PairRow:
     pair: Pair
     finding: Verdict
     authors_rule: str
+    agreement: Share
+    # Of a over b, and of b over a.
+    edges: tuple[Edge, Edge]
 
     @property
     def anchor(self) -> str:
@@ -37,16 +41,21 @@ class ComparePage(Page):
     axis: Axis
     # The largest p-value at which a gap counts.
     alpha: float
-    trade_offs: list[Chart]
-    waits: Chart | None
+    charts: list[Chart]
 
     @classmethod
     def of(cls, context: Context, number: int) -> Self:
         report, charts = context.report, context.charts
         standing, verdict = report.figures.standing, verdicts.of_pairs(report)
-        pairs = standing.ranked_pairs
+        pairs, grid = standing.ranked_pairs, report.figures.grid
         rows = [
-            PairRow(pair, verdicts.of_pair(report, pair), verdicts.by_authors_rule(report, pair))
+            PairRow(
+                pair,
+                verdicts.of_pair(report, pair),
+                verdicts.by_authors_rule(report, pair),
+                agreement(grid, pair.a, pair.b),
+                (edge(grid, pair.a, pair.b), edge(grid, pair.b, pair.a)),
+            )
             for pair in pairs
         ]
         # With one pair, the verdict is already that pair's finding.
@@ -58,6 +67,5 @@ class ComparePage(Page):
             rows=rows,
             axis=Axis.around_zero(pair.interval for pair in pairs),
             alpha=ALPHA,
-            trade_offs=[chart for chart in charts.values() if chart.kind == "trade-off"],
-            waits=charts.get("waits"),
+            charts=[chart for chart in charts.values() if chart.kind in ("trade-off", "waits")],
         )
