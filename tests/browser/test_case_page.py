@@ -16,6 +16,7 @@ def case(tmp_path_factory):
     folder = tmp_path_factory.mktemp("long")
     log = {"role": "tool", "content": "A line of a log.\n" * 99}
     evidence = {"criterion": "The crate holds ripe fruit. " * 30, "diff": GIT}
+    evidence["patch"] = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+        " + "ripe " * 60 + "\n"
     evidence["messages"] = [ASK, *VENDORS["anthropic"], log]
     cases = [{"id": "c", "expected": "fresh", "note": "It looks so. " * 99, "evidence": evidence}]
     spent = {"model_ms": 12_340, "wall_ms": 13_000, "cost_usd": 0.000029, "confidence": 0.5}
@@ -41,6 +42,14 @@ def test_the_answers_come_first_and_nothing_is_cut_off(open_page, case, width, h
             || e.getBoundingClientRect().right > innerWidth).map(e => e.outerHTML.slice(0, 80))"""
     )
     assert not cut
+    first, *wrapped = page.locator("ins:has-text('ripe ripe')").evaluate(
+        """line => [...line.textContent.matchAll(/ripe/g)].map(({index}) => {
+            const range = new Range();
+            range.setStart(line.firstChild, index), range.setEnd(line.firstChild, index + 4);
+            return range.getBoundingClientRect().left;
+        })"""
+    )
+    assert min(wrapped) > first
     # The shared stylesheet has loaded, from file:// too.
     assert page.evaluate("getComputedStyle(document.querySelector('footer')).clear") == "both"
     options = {"resultTypes": ["violations"], "preload": False}

@@ -50,9 +50,10 @@ def test_a_case_too_long_for_a_canvas_is_whole_in_an_svg(site, open_page):
     assert site.encode() not in data
 
 
-def test_the_browser_adds_the_address_and_the_day_to_a_citation(site, open_page):
-    page = open_page(site)
-    page.goto(f"{site}/data.html")
-    ending = rf"{re.escape(site)}/index.html \(accessed \d{{4}}-\d\d-\d\d\)$"
-    assert re.search(ending, page.text_content("#citation"))
-    assert page.text_content("#scoreboard-markdown").endswith(f"<{site}/index.html>")
+def test_a_citation_gets_the_day_and_a_web_address_but_no_local_path(top, open_page):
+    page = open_page(top)
+    page.goto(f"{top}data.html")
+    citation, table = (page.text_content(id_) for id_ in ("#citation", "#scoreboard-markdown"))
+    assert re.search(r" \(accessed \d{4}-\d\d-\d\d\)$", citation)
+    assert (f"{top} (" in citation) == table.endswith(f"<{top}>") == top.startswith("http")
+    assert "file:" not in citation + table

@@ -17,7 +17,7 @@ def listed(page):
     while True:
         page.wait_for_selector("[aria-busy]", state="detached")
         ids += page.locator("#list tbody a").all_text_contents()
-        following = page.locator(".pager [aria-current] + a")
+        following = page.locator(".pager .next")
         if not following.count():
             return ids
         with page.expect_navigation():

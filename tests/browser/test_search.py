@@ -30,7 +30,14 @@ NOTICE = (
 GENE = "gattaca" * 20
 AWKWARD = [
     *("Ripe \n figs", "ripe\ufefffigs", "ripe\x85figs", ["ripe", "figs"], "\x1b[0m"),
-    *("of the of the end", "of the end of the", "user.name(42)", "user name"),
+    *(
+        "of the of the end",
+        "of the end of the",
+        "user.name(42)",
+        "user name",
+        "it’s “soft” now",
+        "it's firm",
+    ),
     *(f"see {GENE}, again", f"t{GENE}", f"wall{'=' * 80}"),
 ]
 
@@ -143,6 +150,8 @@ def test_search_finds_what_a_substring_search_finds(searched, open_page):
         ("user.name", 1),
         ("r.name(", 1),
         ("(42", 1),
+        ("it's", 2),
+        ("it’s", 2),
         ("name(4)", 0),
         ('" "', len(AWKWARD)),
         (GENE, 2),

@@ -118,3 +118,18 @@ def test_a_case_opened_from_a_part_drawn_list_skips_no_row(open_page, hosted):
     page.click("[rel=next]")
     page.get_by_text(f"{drawn + 1} of 130: ").wait_for()
     assert drawn < 100 and page.url == f"{hosted}case/crate-{drawn}.html"
+
+
+def test_next_stays_in_place_and_never_offers_the_corpuss_order(open_page, hosted):
+    page = open_page(hosted)
+    ids, held = rows(page, hosted + WRONG), []
+    page.route("**/assets/site.*", lambda route: held.append(route))
+    page.get_by_role("link", name=ids[0], exact=True).click(no_wait_after=True)
+    page.wait_for_selector("[rel=next]", state="attached")
+    assert page.is_hidden("[rel=next]")
+    page.unroute("**/assets/site.*")
+    page.get_by_text("1 of").first.wait_for()
+    box = page.locator("[rel=next]").bounding_box()
+    page.click("[rel=next]")
+    page.wait_for_url(f"{hosted}case/{ids[1]}.html")
+    assert page.locator("[rel=next]").bounding_box() == box
