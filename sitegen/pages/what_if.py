@@ -9,15 +9,15 @@ from markupsafe import Markup
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.page import Page
-from sitegen.report import switch
+from sitegen.report import sampling, switch
 from sitegen.report.formats import as_saved, clip, plural
 from sitegen.report.model import Report
+from sitegen.report.verdicts import Verdict
 from sitegen.report.what_if import Telling, Words, tell, words_of
-from sitegen.scoring.stats import Z
 from sitegen.scoring.what_if import Counts, Dial, count
-from sitegen.scoring.what_if_month import Inputs, compare
+from sitegen.scoring.what_if_month import Inputs, months
 
-_SCRIPTS = ("what_if_month", "what_if_words", "spelt", "what_if")
+_SCRIPTS = ("what_if_month", "spelt", "what_if")
 _MOST = 10**12
 # The worked example. Its mix and prices are the study's own.
 _CHECKS, _MISS, _ALARM, _REVIEW, _MINUTES = 10_000, 50, 10, 4, 3
@@ -43,7 +43,6 @@ class Field:
 
 @dataclass(frozen=True)
 class Slider:
-    dial: Dial
     label: str
     texts: list[str]
 
@@ -51,20 +50,12 @@ class Slider:
 @dataclass(frozen=True)
 class Form:
     checks: Field
-    # For each group. The one at `rest` is not typed: it is what the others leave.
+    # For each each. The one at `rest` is not typed: it is what the others leave.
     shares: list[Field]
     rest: int
     costs: list[Field]
     prices: list[Field]
     sliders: list[Slider]
-
-
-@dataclass(frozen=True)
-class SwitchNote:
-    question: str
-    headline: str
-    # The answers that the verdict has the candidate keep. Empty if there is no verdict yet.
-    kept: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +66,10 @@ class WhatIfPage(Page):
     words: Words
     form: Form
     example: Telling
-    switch: SwitchNote | None
-    # For each plan, the page that has its evidence.
+    # The verdict's headline, with its question as the detail.
+    switch: Verdict | None
+    source: str
+    # For each way, the page that has its evidence.
     evidence: list[str | None]
     # What the script needs, as JSON.
     data: Markup
@@ -100,21 +93,21 @@ class WhatIfPage(Page):
             prices={id_: f.value for id_, f in zip(counts.prices, form.prices, strict=True)},
             positions=[dial.start for dial in counts.dials],
         )
-        data = {"counts": counts, "words": words, "form": form, "z": Z}
+        data = {"counts": counts, "words": words, "form": form}
         return cls(
             title="What would a month of your checks cost?",
-            description="Put in your own volume, mix and costs, and see each evaluator’s mistakes, "
-            "reviews, hours and money, with ranges.",
+            description="Put in your own volume, mix and costs, and see which option costs least.",
             counts=counts,
             words=words,
             form=form,
-            example=tell(counts, words, inputs, compare(counts, inputs)),
+            example=tell(counts, words, inputs, months(counts, inputs)),
             switch=_switch_note(report),
+            source=sampling.source(report),
             evidence=[
-                report.links.evaluator(plan.evaluators[0])
-                if plan.setup == "alone"
-                else "switch.html" * bool(plan.evaluators)
-                for plan in counts.plans
+                report.links.evaluator(way.evaluators[0])
+                if way.setup == "alone"
+                else "switch.html" * bool(way.evaluators)
+                for way in counts.ways
             ],
             data=htmlsafe_json_dumps(data, default=vars, separators=(",", ":")),
             script=asset("what-if", "".join(map(script, _SCRIPTS)).encode()),
@@ -125,30 +118,30 @@ class WhatIfPage(Page):
 
 
 def _form(report: Report, counts: Counts, words: Words) -> Form:
-    groups, question = counts.groups, report.question
+    outcomes, question = counts.outcomes, report.question
     rest = max(
-        range(len(groups)),
+        range(len(outcomes)),
         key=lambda n: (
-            groups[n].cases and groups[n].outcomes == [question.negative],
-            groups[n].cases,
+            outcomes[n].cases and outcomes[n].names == [question.negative],
+            outcomes[n].cases,
         ),
     )
     # In hundredths of a percent, rounded down so that they never come to more than the whole.
-    mix = (sum(report.figures.mix[o].value or 0 for o in group.outcomes) for group in groups)
+    mix = (sum(report.figures.mix[o].value or 0 for o in each.names) for each in outcomes)
     parts = [int(10_000 * share + 1e-6) for share in mix]
     parts[rest] += 10_000 - sum(parts)
     shares = []
-    for group, name, part in zip(groups, words.groups, parts, strict=True):
-        only = group.outcomes[0] if len(group.outcomes) == 1 else None
+    for each, name, part in zip(outcomes, words.outcomes, parts, strict=True):
+        only = each.names[0] if len(each.names) == 1 else None
         cases = report.links.cases(expected=report.links.outcome(only))
-        href = cases if only and group.cases else None
-        key = f"share.{only}" if only else "rarer" if group.cases else "unlabelled"
-        hint = plural(group.cases, "labelled case")
+        href = cases if only and each.cases else None
+        key = f"share.{only}" if only else "rarer" if each.cases else "unlabelled"
+        hint = plural(each.cases, "labelled case")
         shares.append(Field(key, name, part / 100, "%", 100, hint, href))
     mistakes = [Field("wrong", "A wrong answer", _ALARM, "$")]
     if question.positive:
-        outcomes = report.names.outcome
-        quoted = {key: f"“{clip(name, among=outcomes.values())}”" for key, name in outcomes.items()}
+        names = report.names.outcome
+        quoted = {key: f"“{clip(name, among=names.values())}”" for key, name in names.items()}
         positive = quoted.pop(question.positive)
         other = "".join(quoted.values()) if len(quoted) == 1 else "something else"
         mistakes = [
@@ -182,14 +175,10 @@ def _slider(report: Report, dial: Dial) -> Slider:
         "low": f"{no}, if the probability of {yes} is at most",
         "high": f"{yes}, if its probability is at least",
     }
-    return Slider(dial, labels[dial.key], list(map(as_saved, dial.values)))
+    return Slider(labels[dial.key], list(map(as_saved, dial.values)))
 
 
-def _switch_note(report: Report) -> SwitchNote | None:
+def _switch_note(report: Report) -> Verdict | None:
     wanted, score = report.study.settings.switch, report.figures.switch
-    if not wanted:
-        return None
-    question = switch.question(report, wanted)
-    if not score:
-        return SwitchNote(question, "Not known yet.", "")
-    return SwitchNote(question, switch.lead(report, score).headline, "")
+    headline = switch.lead(report, score).headline if score else "Not known yet."
+    return Verdict(headline, switch.question(report, wanted)) if wanted else None

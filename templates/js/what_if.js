@@ -2,19 +2,21 @@
 // Keeps the what-if page's boxes, address and figures in step. Without it the page is one example.
 {
   const byId = (id) => document.getElementById(id);
-  const { counts, words, form, z } = JSON.parse(byId("what-if-data").textContent);
-  const shown = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 12 });
+  const { counts, words, form } = JSON.parse(byId("what-if-data").textContent);
+  const digits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 12 });
+  const shown = (value) => (value === null ? "" : digits.format(value));
   const quoted = (text) => `“${text.length > 40 ? `${text.slice(0, 40)}…` : text}”`;
 
-  // A field's `value` is the last good one, which the figures use whatever its box holds.
+  // A bad entry falls back on `before`, the value from before it was begun, and not on its own
+  // first digits. A field is `given` once the reader or the address has put something in it.
   const all = [form.checks, ...form.shares, ...form.costs, ...form.prices];
   for (const [n, box] of document.querySelectorAll(".box input").entries()) {
-    Object.assign(all[n], { box, example: all[n].value, read: all[n].value, fault: "" });
+    Object.assign(all[n], { box, example: all[n].value, before: all[n].value });
   }
   const rest = form.shares[form.rest];
-  const fields = all.filter((field) => field !== rest);
-  const shares = form.shares.filter((field) => field !== rest);
-  const sliders = form.sliders.map((each) => ({ ...each, ...each.dial, box: byId(each.dial.key) }));
+  const [fields, shares] = [all, form.shares].map((list) => list.filter((field) => field !== rest));
+  const sliders = counts.dials.map((dial, n) => ({ ...dial, ...form.sliders[n], box: byId(dial.key) }));
+  const lines = new Map([...document.querySelectorAll("[data-way]")].map((line) => [Number(line.dataset.way), line]));
   const copy = document.querySelector("[data-copy=address]");
   const copyText = copy.textContent;
   let timer;
@@ -26,75 +28,65 @@
     return /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(bare) ? Number(bare) : NaN;
   }
 
-  function read(field, text) {
-    const whole = field === form.checks;
-    const value = !text.trim() && form.prices.includes(field) ? null : number(text, field.unit);
+  function read(field) {
+    const [text, whole] = [field.box.value.trim(), field === form.checks];
+    const value = !text && form.prices.includes(field) ? null : number(text, field.unit);
     // "40.000" is forty thousand to many readers.
     const good = value <= field.most && !(whole && (text.includes(".") || value % 1));
     const kind = whole ? "a whole number, such as 40,000"
       : field.unit === "%" ? "a number from 0 to 100" : "a number from 0 to a trillion, such as 2.50";
-    field.read = good ? value : field.value;
-    field.fault = good ? "" : `${text.trim() ? quoted(text) : "nothing"} is ignored. It takes ${kind}.`;
+    field.value = good ? value : field.before;
+    field.fault = good ? "" : `${text ? quoted(text) : "nothing"} is ignored. It takes ${kind}.`;
   }
 
-  /** Puts what was read in force. Gives a message if the shares cannot all be. */
-  function accept() {
-    const left = (key) => Number(shares.reduce((sum, field) => sum - field[key], 100).toFixed(9));
-    const over = left("read") < 0;
-    for (const field of fields) {
-      const refused = over && shares.includes(field);
-      if (!refused) field.value = field.read;
-      field.box.ariaInvalid = Boolean(field.fault) || (refused && field.read !== field.value);
+  function readBoxes() {
+    fields.forEach(read);
+    const left = (list) => Number((100 - sum(list.map((field) => field.value))).toFixed(9));
+    // Whoever gives a mix gives all of it: 5% of one outcome leaves 95% to the rest.
+    const own = shares.some((field) => field.given && !field.fault);
+    const unset = shares.filter((field) => !field.given);
+    for (const field of unset) field.value = own ? 0 : field.before;
+    const total = 100 - left(shares);
+    for (const field of total > 100 ? shares : []) {
+      if (field.given && field.value !== field.before) {
+        field.fault = `${quoted(field.box.value)} is ignored. The shares would come to ${shown(total)}%.`;
+      }
+      field.value = field.before;
     }
-    rest.value = Math.abs(left("value"));
-    rest.box.value = shown.format(rest.value);
-    const total = shown.format(100 - left("read"));
-    return over ? [`The shares come to ${total}%, which is over 100%, so the change is ignored.`] : [];
-  }
-
-  function fill(field) {
-    field.box.value = field.value === null ? "" : shown.format(field.value);
-    Object.assign(field, { read: field.value, fault: "" });
-  }
-
-  function slide(slider, text) {
-    const { values, texts, key } = slider;
-    const value = text.trim() ? Number(text) : NaN;
-    if (!(value >= values[0] && value <= values.at(-1))) {
-      return [`${key}: ${quoted(text)} is ignored. It takes ${texts[0]} to ${texts.at(-1)}.`];
-    }
-    const gaps = values.map((each) => Math.abs(each - value));
-    slider.box.value = gaps.indexOf(Math.min(...gaps));
-    return [];
+    rest.value = Math.abs(left(shares));
+    for (const field of [rest, ...unset]) field.box.value = shown(field.value);
   }
 
   function readAddress() {
-    const faults = [];
-    const keys = [...all, ...sliders].map((each) => each.key);
+    const inputs = new Map([...all, ...sliders].map((each) => [each.key, each]));
     const given = new Map([...new URLSearchParams(location.search)].map(([key, text]) => (
-      [spelt(key, keys) ?? key, text]
+      [spelt(key, [...inputs.keys()]) ?? key, text]
     )));
+    const faults = [];
     for (const [key, text] of given) {
-      const [field, slider] = [fields, sliders].map((list) => list.find((each) => each.key === key));
-      if (field) {
-        read(field, text);
-        if (field.fault) faults.push(`${key}: ${field.fault}`);
-        if (form.prices.includes(field)) byId("prices").open = true;
-      } else if (slider) {
-        faults.push(...slide(slider, text));
-      } else if (key !== rest.key) {
+      const input = inputs.get(key);
+      if (fields.includes(input)) {
+        input.box.value = text;
+        input.given = true;
+        if (form.prices.includes(input)) byId("prices").open = true;
+      } else if (sliders.includes(input)) {
+        const [{ values, texts }, value] = [input, text.trim() ? Number(text) : NaN];
+        const gaps = values.map((each) => Math.abs(each - value));
+        if (value >= values[0] && value <= values.at(-1)) input.box.value = gaps.indexOf(Math.min(...gaps));
+        else faults.push(`${key}: ${quoted(text)} is ignored. It takes ${texts[0]} to ${texts.at(-1)}.`);
+      } else if (!input && !isTracking(key)) {
         faults.push(`${quoted(key)} is ignored. This page has no such input.`);
       }
     }
-    // An address that gives a mix gives all of it: 5% of one outcome leaves 95% to the rest.
-    if (shares.some((field) => given.has(field.key) && !field.fault)) {
-      for (const field of shares) if (!given.has(field.key)) field.read = 0;
-    }
-    faults.push(...accept());
+    readBoxes();
     if (given.has(rest.key) && number(given.get(rest.key), "%") !== rest.value) {
       faults.push(`${rest.key}: ${quoted(given.get(rest.key))} is ignored. It is what the others leave.`);
     }
-    fields.forEach(fill);
+    for (const field of fields) {
+      if (field.fault) faults.push(`${field.key}: ${field.fault}`);
+      Object.assign(field, { before: field.value, given: field.given && !field.fault });
+      field.box.value = shown(field.value);
+    }
     return faults.map((fault) => `In the address: ${fault}`);
   }
 
@@ -114,57 +106,30 @@
     if (element.textContent !== text) element.textContent = text;
   }
 
-  /** The same, with each name or range kept on one line, as the template's `whole` does. */
-  function writeWhole(element, text) {
-    if (element.textContent === text) return;
-    element.replaceChildren(...text.split(/( )/).map((word) => (/[-–]/.test(word)
-      ? Object.assign(document.createElement("span"), { className: "whole", textContent: word })
-      : word)));
-  }
-
-  function paint(told) {
-    writeWhole(byId("answer").firstElementChild, told.headline);
-    writeWhole(byId("answer").lastElementChild, told.detail);
-    write(byId("most"), told.most);
-    for (const [n, line] of document.querySelectorAll("#month tbody tr").entries()) {
-      const { marks, note, figures } = told.rows[n];
-      const plots = line.querySelectorAll(".ci");
-      line.className = marks;
-      writeWhole(line.querySelector("th small"), note);
-      for (const [at, figure] of figures.entries()) {
-        write(line.cells[at + 1].querySelector("b"), figure.text);
-        write(line.cells[at + 1].querySelector("small"), figure.range);
-        plots[at].setAttribute("style", figure.style);
-      }
-    }
-  }
-
-  /** Draws the figures, and gives a message for each input that was ignored. */
-  function update() {
-    const faults = accept();
-    for (const { fault, label, value } of fields.filter((field) => field.fault)) {
-      faults.push(`${label}: ${fault} Still using ${value === null ? "no price" : shown.format(value)}.`);
-    }
+  function draw() {
     const costs = Object.fromEntries(form.costs.map((field) => [field.key, field.value]));
     const inputs = {
+      miss: 0,
+      alarm: costs.wrong,
       ...costs,
-      alarm: costs.alarm ?? costs.wrong,
       checks: form.checks.value,
       shares: form.shares.map((field) => field.value / 100),
       prices: new Map(form.prices.map((field) => [field.key.slice("price.".length), field.value])),
       positions: sliders.map((slider) => slider.box.valueAsNumber),
     };
-    const found = compare(counts, inputs, z);
-    paint(tell(counts, words, inputs, found));
+    const { lead, rows } = tell(counts, words, inputs, months(counts, inputs));
+    lead.forEach((text, n) => write(byId("answer").children[n], text));
+    for (const [way, texts] of rows) lines.get(way).querySelectorAll("b, small").forEach((slot, n) => write(slot, texts[n]));
+    byId("month").querySelector("tbody").replaceChildren(...rows.map(([way]) => Object.assign(lines.get(way), { hidden: false })));
+    byId("month").hidden = !rows.length;
+    for (const { box, fault } of fields) box.ariaInvalid = Boolean(fault);
     for (const { box, texts } of sliders) {
       box.ariaValueText = box.previousElementSibling.textContent = texts[box.value];
-      byId("moved").hidden = byId("reset").hidden = !found.moved;
+      byId("reset").hidden = sliders.every((slider) => slider.box.valueAsNumber === slider.start);
     }
-    const own = fields.some((field) => field.value !== field.example);
-    write(byId("example"), own ? "Change any of these figures." : "An example. Type your own figures.");
+    write(byId("example"), fields.some((field) => field.given) ? "Change any of these figures." : "An example. Type your own figures.");
     write(byId("address"), address());
     write(copy, copyText);
-    return faults;
   }
 
   function warn(faults) {
@@ -173,7 +138,9 @@
   }
 
   function changed() {
-    const faults = update();
+    readBoxes();
+    draw();
+    const faults = fields.filter((f) => f.fault).map((f) => `${f.label}: ${f.fault} Still using ${shown(f.value) || "no price"}.`);
     if (!faults.length) warn([]);
     // "40,0" is no fault halfway through typing, and browsers refuse a flood of new addresses.
     clearTimeout(timer);
@@ -185,7 +152,8 @@
 
   for (const field of fields) {
     field.box.readOnly = false;
-    field.box.addEventListener("input", () => read(field, field.box.value));
+    field.box.addEventListener("input", () => (field.given = true));
+    field.box.addEventListener("change", () => fields.forEach((each) => (each.before = each.value)));
   }
   for (const { box } of sliders) box.disabled = false;
   byId("inputs").addEventListener("input", changed);
@@ -195,5 +163,6 @@
     changed();
   });
   warn(readAddress());
-  update();
+  readBoxes();
+  draw();
 }

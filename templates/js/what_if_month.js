@@ -1,87 +1,77 @@
-// Weighs the counts that scoring made. It follows sitegen/scoring/what_if_month.py step by step.
+// Weighs the rates and margins that scoring made, and fills in the report's phrases.
+// `months` and `tell` have twins in Python, which make the worked example.
 "use strict";
 
-function compare(counts, inputs, z) {
-  const amount = (value, down = 0, up = 0) => (
-    { value, down, up, low: Math.max(0, value - down), high: value + up }
-  );
-  const times = ({ value, down, up }, by) => amount(by * value, by * down, by * up);
-  const sum = (amounts) => amount(
-    amounts.reduce((total, each) => total + each.value, 0),
-    Math.hypot(...amounts.map((each) => each.down)),
-    Math.hypot(...amounts.map((each) => each.up)),
-  );
+const sum = (values) => values.reduce((a, b) => a + b, 0);
 
-  function rate(count, cases, labelled) {
-    function upper(share) {
-      const p = Math.min(1, share + 0.5 / cases);
-      const reach = z * Math.sqrt((p * (1 - p)) / cases + (z / cases) ** 2 / 4);
-      const end = Math.min(1, (p + (z * z) / cases / 2 + reach) / (1 + (z * z) / cases));
-      return Math.max(0, 1 - ((1 - end) * cases) / labelled - share);
-    }
-    const share = Math.min(1, count / cases);
-    return amount(share, upper(1 - share), upper(share));
-  }
-
-  const tallyOf = (plan) => plan.tallies
-    .map((each, n) => each[each.length > 1 ? inputs.positions[n] : 0])
-    .reduce((a, b) => a.map((row, group) => row.map((count, n) => count + b[group][n])));
-
-  function amountsOf(plan) {
-    const [first = 0, second = 0] = plan.evaluators.map((id) => (inputs.prices.get(id) ?? 0) / 1000);
-    const terms = { unflagged: [], misses: [], alarms: [], reviews: [] };
-    terms.money = [amount(inputs.checks * first)];
-    for (const [n, tally] of tallyOf(plan).entries()) {
-      const [group, share, cases] = [counts.groups[n], inputs.shares[n], plan.cases[n]];
-      if (!share) continue;
-      if (!cases && plan.setup !== "people") return null;
-      const rates = plan.setup === "people"
-        ? [0, 1, 0, 1].map((exact) => amount(exact))
-        : [...tally, tally[0] + tally[1]].map((count) => rate(count, cases, group.size));
-      const [wrong, reviews, handed, unflagged] = rates.map((r) => times(r, inputs.checks * share));
-      terms[group.positive ? "misses" : "alarms"].push(wrong);
-      if (group.positive) terms.unflagged.push(unflagged);
-      terms.reviews.push(reviews);
-      const mistake = group.positive ? inputs.miss : inputs.alarm;
-      const harm = sum([times(wrong, mistake), times(reviews, inputs.review)]);
-      const calls = times(handed, second);
-      terms.money.push(amount(harm.value + calls.value, harm.down + calls.down, harm.up + calls.up));
-    }
-    const sums = Object.fromEntries(Object.entries(terms).map(([name, each]) => [name, sum(each)]));
-    return { ...sums, hours: times(sums.reviews, inputs.minutes / 60) };
-  }
-
-  function isTwin(plan) {
-    const [alone] = counts.plans;
-    const own = tallyOf(alone);
-    return ["incumbent", "person"].includes(plan.setup) && tallyOf(plan).every((row, group) => (
-      plan.cases[group] === alone.cases[group]
-        && Math.hypot(...row.map((count, n) => count - own[group][n])) < 1e-5
+function months({ ways, outcomes, dials, power }, inputs) {
+  const added = (tables) => outcomes.map((_, n) => [0, 1, 2].map((fate) => sum(tables.map((t) => t[n][fate]))));
+  const dialled = (tables) => added(tables.map((each, n) => each[each.length > 1 ? inputs.positions[n] : 0]));
+  const price = (id) => (inputs.prices.get(id) ?? 0) / 1000;
+  const fallback = sum(ways.flatMap((way) => way.evaluators.slice(1)).map(price));
+  const volume = inputs.shares.map((share) => inputs.checks * share);
+  const moved = dials.some((dial, n) => dial.start !== inputs.positions[n]);
+  const first = dialled(ways[0].rates).flat();
+  const found = ways.flatMap((way, n) => {
+    const [rates, backed] = [dialled(way.rates), ["incumbent", "person"].includes(way.setup)];
+    const approved = way.approved && !(backed && moved);
+    const twin = backed && rates.flat().every((rate, at) => Math.abs(rate - first[at]) < 1e-5);
+    if (twin && (ways[0].approved || !approved)) return [];
+    if (inputs.shares.some((share, at) => share && !way.cases[at])) return [];
+    const total = (fate, among = () => true) => sum(outcomes.map((o, at) => among(o) * volume[at] * rates[at][fate]));
+    const [misses, alarms, reviews] = [total(0, (o) => o.positive), total(0, (o) => !o.positive), total(1)];
+    const calls = inputs.checks * price(way.evaluators[0]) + total(2) * fallback;
+    const dollars = { misses: misses * inputs.miss, alarms: alarms * inputs.alarm, reviews: reviews * inputs.review, calls };
+    const counts = { misses, alarms, reviews, hours: (reviews * inputs.minutes) / 60 };
+    const priced = way.evaluators.every((id) => inputs.prices.get(id) !== null);
+    return { way: n, counts, dollars, cost: sum(Object.values(dollars)), priced, approved };
+  }).sort((a, b) => Math.round(a.cost * 1e4) - Math.round(b.cost * 1e4));
+  for (const month of found) {
+    const [way, best] = [ways[month.way], ways[found[0].way]];
+    const margins = added([dialled(way.drift), way.margins[found[0].way], dialled(best.drift)]);
+    const each = margins.map(([wrong, review, handed], n) => (
+      volume[n] * (wrong * (outcomes[n].positive ? inputs.miss : inputs.alarm) + review * inputs.review + handed * fallback)
     ));
+    month.margin = sum(each.map((margin) => margin ** power)) ** (1 / power);
+    month.extra = Math.max(0, month.cost - found[0].cost);
   }
+  return found;
+}
 
-  const months = counts.plans.map((plan) => ({
-    amounts: amountsOf(plan),
-    priced: plan.evaluators.every((id) => inputs.prices.get(id) !== null),
-    complete: counts.groups.every((group, n) => group.size === plan.cases[n]),
-    twin: isTwin(plan),
-  }));
-  const sound = months.filter((m) => m.amounts && m.priced && m.complete && !m.twin);
-  const bar = Math.min(...sound.map((month) => month.amounts.money.high));
-  const contenders = months.flatMap(({ twin, amounts }, n) => (
-    !twin && (!amounts || amounts.money.low <= bar * (1 + 1e-9)) ? [n] : []
-  ));
-  const moved = counts.dials.some((dial, n) => dial.start !== inputs.positions[n]);
-  let finding = "open";
-  if (counts.groups.some((group, n) => inputs.shares[n] && !group.cases)) {
-    finding = "unlabelled";
-  } else if (contenders.length === 1) {
-    const [best] = contenders;
-    const judged = counts.approved && !moved && counts.plans.some((plan, n) => (
-      plan.setup === "incumbent" && best === (months[n].twin ? 0 : n)
-    ));
-    const switches = counts.plans[best].evaluators[0] === counts.candidate;
-    finding = switches && !judged ? "unapproved" : "cheapest";
+function tell({ ways, outcomes }, words, inputs, [best, ...others]) {
+  const say = (key, blanks) => words.phrases[key].replace(/{(\w+)}/g, (_, name) => blanks[name]);
+  const rounded = (value, unit) => Math.floor(value / unit + 0.5 + 1e-6) * unit;
+  const count = (value) => (value > 1e-9 && value < 0.5 ? "<1" : rounded(value, 1).toLocaleString("en-US"));
+  function money(value, plus = "") {
+    const size = rounded(Math.abs(value), 0.01);
+    const text = size < 100 ? size.toFixed(2) : count(rounded(size, 10 ** (`${BigInt(Math.floor(size))}`.length - 3)));
+    return `${size ? (value < 0 ? "−" : plus) : ""}$${text}`;
   }
-  return { months, finding, contenders, moved };
+  if (!best) {
+    const names = words.outcomes.filter((_, n) => inputs.shares[n] && !outcomes[n].cases).map((name) => `“${name}”`);
+    const listed = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+    return { lead: [say("unlabelled"), say("no label", { outcomes: listed })], rows: [] };
+  }
+  const blanks = { best: words.ways[best.way], cost: money(best.cost) };
+  function against(key, month) {
+    if (!month) return "";
+    const over = (each) => month.dollars[each] - best.dollars[each];
+    const cause = say(Object.keys(best.dollars).reduce((a, b) => (over(b) > over(a) ? b : a)));
+    return say(key, { next: words.ways[month.way], extra: money(month.extra), cause });
+  }
+  const close = against("close", others.find((month) => month.extra <= month.margin));
+  const dearer = against("dearer", others.find((month) => month.extra > month.margin));
+  const rest = [!best.approved && say("refused"), ...(best.priced ? [close, dearer] : [say("without", blanks)])];
+  const rows = [best, ...others].map((month) => {
+    const incomplete = outcomes.some(({ cases }, n) => cases !== ways[month.way].cases[n]);
+    const holds = { unapproved: !month.approved, unpriced: !month.priced, incomplete };
+    const [low, high] = [-1, 1].map((side) => money(month.extra + side * month.margin, "+"));
+    return [month.way, [
+      Object.keys(holds).filter((key) => holds[key]).map((key) => say(key)).join("; "),
+      money(month.cost),
+      ...(month === best ? ["", ""] : [money(month.extra, "+"), say("range", { low, high })]),
+      ...Object.keys(words.columns).map((key) => count(month.counts[key])),
+    ]];
+  });
+  return { lead: [say(best.priced ? "cheapest" : "floor", blanks), rest.filter(Boolean).slice(0, 2).join(" ")], rows };
 }

@@ -14,7 +14,7 @@ from sitegen.pages.context import Context
 from sitegen.pages.publication import Publication
 from sitegen.pages.what_if import WhatIfPage
 from sitegen.report.what_if import tell
-from sitegen.scoring.what_if_month import Inputs, compare
+from sitegen.scoring.what_if_month import Inputs, months
 from tests.scoring.support import SWITCH, answers, corpus
 from tests.shapes import HOSTILE, SHAPES, hostile_study, shaped_study
 from tests.support import make_study
@@ -25,11 +25,9 @@ LABELS = "m" * 150 + "f" * 150
 SHAPED = ["plain", "uneven", "least", "evaluators", "options", "long-names", "noul", "score"]
 ON_THE_PAGE = """() => ({
     answer: [...document.querySelector("#answer").children].map(each => each.textContent),
-    most: document.querySelector("#most").textContent,
-    rows: [...document.querySelectorAll("#month tbody tr")].map(row => [
-        row.className,
-        ...[...row.querySelectorAll("b, small")].map(each => each.textContent),
-        ...[...row.querySelectorAll(".ci")].map(each => each.getAttribute("style")),
+    rows: [...document.querySelectorAll("#month tbody tr:not([hidden])")].map(row => [
+        Number(row.dataset.way),
+        [...row.querySelectorAll("b, small")].map(each => each.textContent),
     ]),
 })"""
 TYPE = """values => {
@@ -50,7 +48,7 @@ def study_of(name, folder):
             "old": answers(LABELS, model_ms=900, cost_usd=3),
             "unpriced": answers("mf" * 150),
         }
-        return make_study(folder, corpus(LABELS), results, switch=SWITCH)
+        return make_study(folder, corpus(LABELS), results, switch=SWITCH, sample="random")
     if name == "bare":
         results = {"new": answers("mf-u"), "old": answers("mffu"), "absent": answers("m...")}
         return make_study(folder, corpus("mffu"), results, switch=SWITCH)
@@ -92,13 +90,7 @@ def visit(written, open_page):
 
 
 def as_shown(told):
-    rows = [
-        [row.marks, row.note]
-        + [text for figure in row.figures for text in (figure.text, figure.range)]
-        + [figure.style for figure in row.figures]
-        for row in told.rows
-    ]
-    return {"answer": [told.verdict.headline, told.verdict.detail], "most": told.most, "rows": rows}
+    return {"answer": [told.lead.headline, told.lead.detail], "rows": list(map(list, told.rows))}
 
 
 def seeded_inputs(page, rng):
@@ -134,7 +126,7 @@ def test_the_browser_and_python_agree(written, visit, name):
     assert tab.evaluate(ON_THE_PAGE) == as_shown(page.example)
     for _ in range(10):
         inputs, typed = seeded_inputs(page, rng)
-        found = compare(page.counts, inputs)
+        found = months(page.counts, inputs)
         tab.evaluate(TYPE, typed)
         assert tab.evaluate(ON_THE_PAGE) == as_shown(tell(page.counts, page.words, inputs, found))
     before = tab.evaluate(ON_THE_PAGE)
@@ -145,35 +137,41 @@ def test_the_browser_and_python_agree(written, visit, name):
 def test_each_finding_in_words(visit):
     tab = visit("approved")
     for query, answer in {
-        "": "Clearly cheapest: new alone. At 10,000 checks a month it comes to $10.00 (95%",
-        "?threshold=50": "No go-ahead, though new alone would cost least.",
-        "?price.new=": "No option is clearly cheapest. At 10,000 checks a month, expect at least",
-        "?share.unclear=1": "Too few labels to tell. No labelled case is “Unclear”,",
+        "": "new alone looks cheapest: about $10.00 a month. "
+        "old alone costs about $30,000 more, mostly in model calls.",
+        "?miss=0&alarm=0&price.unpriced=0": "unpriced alone looks cheapest: about $0.00 a month. "
+        "But the switch verdict gives it no go-ahead. new alone is too close to call, at about",
+        "?price.new=": "new alone could be cheapest, but a price is missing. Without that price,",
+        "?share.unclear=1": "Too few labels to tell. No labelled case is “Unclear”.",
     }.items():
         tab.goto(tab.url.partition("?")[0] + query)
         assert tab.inner_text("#answer").startswith(answer)
-        assert tab.locator(".cheapest").count() == (not query)
 
 
-def test_the_sentence_carries_its_ranges_and_agrees_with_the_table(visit):
-    tab = visit("bare", "?checks=1&SHARE.Spoilt=50")
-    answer, rows = tab.inner_text("#answer"), tab.locator("#month tbody tr")
-    notes = rows.locator("th small").all_inner_texts()
-    assert "At 1 check a month" in answer and tab.is_hidden("#ignored")
-    assert tab.get_by_label("Spoilt").input_value() == "50"
-    assert f"leave {sum('costs more' not in note for note in notes)} options" in answer
-    assert f"(95% range {rows.nth(1).locator('.money small').inner_text()}) with old" in answer
+def test_a_name_may_differ_in_case_and_a_tracking_name_is_no_fault(visit):
+    tab = visit("bare", "?checks=1&SHARE.Spoilt=50&utm_source=mail&fbclid=1")
+    assert tab.is_hidden("#ignored") and tab.get_by_label("Spoilt").input_value() == "50"
     assert tab.inner_text("#alarm-hint") == "really something else, called “Spoilt”"
-    assert "the same as new alone" in visit("approved").inner_text("#month")
+
+
+@pytest.mark.parametrize(
+    ("label", "text"), [("Checks a month", "40k"), ("A miss", "2,50"), ("Spoilt", "80")]
+)
+def test_no_part_of_an_ignored_entry_is_used(visit, label, text):
+    tab = visit("plain", "?share.spoilt=10&share.unclear=30")
+    before = tab.evaluate(ON_THE_PAGE)
+    tab.get_by_label(label).select_text()
+    tab.keyboard.type(text)
+    tab.get_by_text(f"“{text}” is ignored").wait_for()
+    assert tab.evaluate(ON_THE_PAGE) == before
 
 
 def test_the_published_figures_are_on_a_laptops_first_screen(visit):
     tab = visit("published", viewport={"width": 1280, "height": 680})
     tab.get_by_label("Checks a month").fill("40,000")
     tab.get_by_label("Vulnerable").fill("5%")
-    tab.get_by_label("Insufficient context").fill("0")
-    jev, opus, *_ = (row.locator("b").all_inner_texts() for row in tab.locator("tbody tr").all())
-    assert (jev[:4], opus[:4]) == (["871", "0", "3,455", "18,143"], ["106", "0", "461", "6,785"])
+    jev, opus = (tab.locator(f"[data-way='{n}'] b").all_inner_texts()[2:5] for n in (0, 1))
+    assert (jev, opus) == (["0", "3,455", "18,143"], ["0", "461", "6,785"])
     typed = tab.evaluate(ON_THE_PAGE)
     tab.goto(tab.url.partition("?")[0] + "?checks=40000&share.vulnerable=5")
     assert tab.evaluate(ON_THE_PAGE) == typed
@@ -184,13 +182,10 @@ def test_the_published_figures_are_on_a_laptops_first_screen(visit):
 
 def test_without_scripts_it_is_one_worked_example(written, visit):
     tab = visit("noul", "?checks=5", java_script_enabled=False)
-    assert tab.inner_text("#answer") == str(written("noul").page.example.verdict)
-    assert "10,000 checks" in tab.inner_text("#answer") and tab.is_visible("noscript p")
-    assert tab.locator("tbody tr").last.locator("b").all_inner_texts()[-3:] == [
-        "10,000",
-        "500",
-        "$40,000",
-    ]
+    assert tab.inner_text("#answer") == str(written("noul").page.example.lead)
+    assert tab.is_visible("noscript p")
+    people = tab.locator("tr:has-text('People alone') b").all_inner_texts()
+    assert [people[0], *people[-2:]] == ["$40,000", "10,000", "500"]
     assert "Type your own" not in tab.inner_text("main")
     assert not tab.locator("input:not([readonly], [disabled]), button:visible").count()
 
@@ -211,11 +206,12 @@ def test_a_bad_value_in_the_address_is_named_and_ignored(written, visit):
 def test_a_bad_value_in_a_box_is_named_and_the_last_good_one_stands(visit):
     tab = visit("plain", "?share.spoilt=10&share.unclear=5")
     tab.get_by_label("A miss").fill("$1,200.50")
+    tab.keyboard.press("Enter")
     before = tab.evaluate(ON_THE_PAGE)
     tab.get_by_label("A miss").fill("lots")
     tab.get_by_label("Spoilt").fill("99")
     tab.get_by_text("Still using 1,200.5.").wait_for()
-    tab.get_by_text("The shares come to 104%").wait_for()
+    tab.get_by_text("The shares would come to 104%").wait_for()
     assert tab.evaluate(ON_THE_PAGE) == before
     assert tab.locator("[aria-invalid=true]").count() == 2
     tab.get_by_label("Unclear").fill("1")
@@ -226,14 +222,14 @@ def test_the_keyboard_moves_each_edge_and_the_link_keeps_it(visit):
     tab = visit("noul", permissions=["clipboard-read", "clipboard-write"])
     steps = tab.evaluate("history.length")
     low, high = (float(text) for text in tab.locator(".slider b").all_inner_texts())
-    assert tab.is_hidden("#moved")
+    assert tab.is_hidden("#reset")
     tab.focus("#checks")
     tab.keyboard.press("Control+a")
     tab.keyboard.type("123456")
     tab.focus("#minutes")
     for key in ("Tab", "ArrowLeft", "ArrowLeft", "Tab", "ArrowRight"):
         tab.keyboard.press(key)
-    assert tab.is_visible("#moved")
+    assert tab.is_visible("#reset")
     tab.get_by_text("Copy the link").click()
     tab.get_by_text("Copied").wait_for()
     link = tab.evaluate("navigator.clipboard.readText()")
@@ -244,7 +240,7 @@ def test_the_keyboard_moves_each_edge_and_the_link_keeps_it(visit):
     tab.wait_for_url(lambda url: url == link)
     assert tab.evaluate("history.length") == steps
     tab.press("#reset", "Enter")
-    assert tab.is_hidden("#moved") and tab.evaluate("document.activeElement.id") == "low"
+    assert tab.is_hidden("#reset") and tab.evaluate("document.activeElement.id") == "low"
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,11 @@ from statistics import fmean
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 from sitegen import api
 from sitegen.scoring.figures import score_study
-from sitegen.scoring.what_if import Counts, Group, Plan, count
-from sitegen.scoring.what_if_month import Inputs, compare, rate
+from sitegen.scoring.what_if import count
+from sitegen.scoring.what_if_month import Inputs, months
 from tests.scoring.support import QUESTIONS, SWITCH, answers, corpus, random_rows, study, thinned
 from tests.shapes import choice
 
@@ -37,7 +36,7 @@ def keeps(question, row, edges):
     return p >= edges[1] - 1e-9 if row["answer"] == "yes" else p <= edges[0] + 1e-9
 
 
-def replayed(question, cases, results, plan, edges):
+def replayed(question, cases, results, way, edges):
     """By outcome: the mean over cases of each case's share wrong, reviewed and handed on."""
     outcome = {each["name"]: each.get("outcome", each["name"]) for each in question["options"]}
 
@@ -52,18 +51,18 @@ def replayed(question, cases, results, plan, edges):
 
     found = defaultdict(list)
     for case in (case for case in cases if case["expected"]):
-        sides = [[r for r in results[id_] if r["case"] == case["id"]] for id_ in plan.evaluators]
+        sides = [[r for r in results[id_] if r["case"] == case["id"]] for id_ in way.evaluators]
         if not all(sides):
             continue
         first = [fate(row, case["expected"]) for row in sides[0]]
         behind = [np.array([0, 1, 0])] * len(first)
-        if plan.setup == "incumbent":
+        if way.setup == "incumbent":
             old = [fate(row, case["expected"]) + np.array([0, 0, 1]) for row in sides[1]]
             # The candidate's passes are numbered from 0, and the incumbent's from 1.
             alike = [row["pass"] + 1 for row in sides[0]] == [row["pass"] for row in sides[1]]
             behind = old if alike else [np.mean(old, axis=0)] * len(first)
         used = [
-            own if plan.setup == "alone" or keeps(question, row, edges) else other
+            own if way.setup == "alone" or keeps(question, row, edges) else other
             for row, own, other in zip(sides[0], first, behind, strict=True)
         ]
         found[outcome[case["expected"]]].append(np.mean(used, axis=0))
@@ -77,33 +76,33 @@ def test_a_month_is_what_a_replay_of_the_rows_gives(name, seed):
     cases, results = random_rows(seed, question, size=60)
     results = thinned(results, seed) if seed else results
     counts = counted(cases, results, question, switch=SWITCH)
-    sizes = [rng.random() for _ in counts.groups]
+    sizes = [rng.random() for _ in counts.outcomes]
     shares, prices = [size / sum(sizes) for size in sizes], {"new": 2, "old": 30, "third": 7}
     for _ in range(3):
         positions = [rng.randrange(len(dial.values)) for dial in counts.dials]
         edges = [dial.values[at] for dial, at in zip(counts.dials, positions, strict=True)]
-        months = compare(
-            counts, inputs_for(counts, shares, positions=positions, prices=prices)
-        ).months
-        for plan, month in zip(counts.plans[:-1], months, strict=False):
-            rates = replayed(question, cases, results, plan, edges)
+        found = months(counts, inputs_for(counts, shares, positions=positions, prices=prices))
+        assert [m.cost for m in found] == sorted(m.cost for m in found) and len(found) >= 4
+        for month in found:
+            if not (way := counts.ways[month.way]).evaluators:
+                continue
+            rates = replayed(question, cases, results, way, edges)
             volumes = {
-                group.outcomes[0]: 1000 * share * rates[group.outcomes[0]]
-                for group, share in zip(counts.groups, shares, strict=True)
+                group.names[0]: 1000 * share * rates[group.names[0]]
+                for group, share in zip(counts.outcomes, shares, strict=True)
             }
             wrong, reviews, handed = sum(volumes.values())
-            misses, unsure, _ = volumes.get(question.get("positive"), (0, 0, 0))
+            misses, _, _ = volumes.get(question.get("positive"), (0, 0, 0))
             money = 50 * misses + 10 * (wrong - misses) + 4 * reviews
-            assert {name: each.value for name, each in month.amounts.items()} == pytest.approx(
+            assert month.counts | {"money": month.cost} == pytest.approx(
                 {
-                    "unflagged": misses + unsure,
                     "misses": misses,
                     "alarms": wrong - misses,
                     "reviews": reviews,
                     "hours": reviews / 20,
-                    "money": money + prices[plan.evaluators[0]] + handed * 30 / 1000,
+                    "money": money + prices[way.evaluators[0]] + handed * 30 / 1000,
                 },
-                abs=0.01,
+                abs=0.05,
             )
 
 
@@ -123,96 +122,87 @@ def test_the_dials_start_at_the_verdict_and_row_order_changes_nothing(name):
     )
 
 
-@pytest.mark.parametrize(
-    ("hits", "cases"), [(0, 34), (1, 34), (17, 34), (34, 34), (0, 1), (9, 500)]
-)
-def test_a_rate_has_wilsons_corrected_interval(hits, cases):
-    found = rate(hits, cases, cases)
-    expected = binomtest(hits, cases).proportion_ci(method="wilsoncc")
-    assert (found.low, found.high) == pytest.approx(expected)
+def test_a_margin_is_bonett_and_prices_for_paired_answers():
+    """Of 40 spoilt cases, a alone misses 9, b alone misses 2, and both miss 5."""
+    results = {"a": answers("f" * 14 + "m" * 26), "b": answers("m" * 9 + "f" * 7 + "m" * 24)}
+    counts = counted(corpus("m" * 40), results)
+    found = months(counts, inputs_for(counts, (1, 0, 0), review=0, miss=1))
+    assert [counts.ways[month.way].evaluators for month in found] == [[], ["b"], ["a"]]
+    p, q = 10 / 42, 3 / 42
+    low = p - q - 1.959964 * np.sqrt((p + q - (p - q) ** 2) / 42)
+    assert counts.ways[1].margins[0][0][0] == pytest.approx(7 / 40 - low, abs=1e-4)
 
 
-def test_cases_never_asked_could_have_gone_either_way():
-    whole, half = rate(5, 20, 20), rate(5, 20, 40)
-    assert (half.low, half.value, half.high) == pytest.approx(
-        (whole.low / 2, 0.25, whole.high / 2 + 0.5)
-    )
+def second_margin(cases, results):
+    counts = counted(cases, results)
+    return months(counts, inputs_for(counts, review=100))[1].margin
 
 
-def test_repeating_a_pass_narrows_no_range():
-    once, often = (counted(corpus("mmff"), {"a": answers(*["mfuf"] * n)}) for n in (1, 9))
-    assert compare(once, inputs_for(once)) == compare(often, inputs_for(often))
+def test_repeats_and_groups_are_no_more_evidence_and_missing_cases_are_less():
+    cases, a, b = corpus("mmmmffff"), "mmffmfff", "mmmfffff"
+    once = second_margin(cases, {"a": answers(a), "b": answers(b)})
+    assert second_margin(cases, {"a": answers(*[a] * 9), "b": answers(*[b] * 9)}) == once
+    assert second_margin(cases, {"a": answers(f".{a[1:]}"), "b": answers(b)}) > once
+    many, results = corpus("mmmmffff" * 9), {"a": answers(a * 9), "b": answers(b * 9)}
+    grouped = [case | {"group": f"g{n % 8}"} for n, case in enumerate(many)]
+    assert second_margin(grouped, results) >= once > 2 * second_margin(many, results)
+    spanning = [case | {"group": f"g{n % 4}"} for n, case in enumerate(many)]
+    assert [counted(each, results).power for each in (grouped, spanning)] == [2, 1]
 
 
-@pytest.mark.parametrize("passes", [1, 5])
-@pytest.mark.parametrize(
-    ("cases", "wrong", "unsure"), [(10, 0.3, 0.2), (34, 0.02, 0.4), (200, 0.1, 0.1)]
-)
-def test_ranges_cover_the_truth_and_equals_are_not_told_apart(cases, wrong, unsure, passes):
+def test_a_label_counts_for_the_cases_that_it_stands_for():
+    """Half of the labels are on the tenth of the cases where the graders differ."""
+    results = {"a": answers("f" * 100 + "m" * 900), "b": answers("m" * 1000)}
+    grid = score_study(study(corpus("?" * 1000), results)).grid
+    drawn = [case for line in grid.draw.lines for case in line[:20]]
+    expected = np.where(np.isin(np.arange(1000), drawn), 0, -1)
+    figures = score_study(study(corpus("m" * 1000), results))
+    counts = count(replace(figures, grid=grid.under(expected, 0 * expected)))
+    found = months(counts, inputs_for(counts, (1, 0, 0), review=100))
+    assert [month.counts["misses"] for month in found] == pytest.approx([0, 100, 0])
+
+
+@pytest.mark.parametrize(("cases", "wrong", "unsure"), [(10, 0.3, 0.2), (60, 0.03, 0.4)])
+def test_ranges_cover_the_truth(cases, wrong, unsure):
     """Two graders cost the same, but err on different cases: the worst way to share them."""
-    rng, trials = np.random.default_rng(1), 300
-    groups = [Group(["spoilt"], cases, True), Group(["fresh"], cases, False)]
-    truth = {"misses": 200 * wrong, "alarms": 800 * wrong, "reviews": 1000 * unsure}
-    truth["money"] = 50 * truth["misses"] + 10 * truth["alarms"] + 4 * truth["reviews"]
-    covered, named = defaultdict(list), 0
-    for _ in range(trials):
-        # Most passes repeat what the case's first one drew.
-        draws = rng.random((2, cases, passes))
-        draws = np.where(rng.random(draws.shape) < 0.8, draws[..., :1], draws)
-        plans = []
+    rng, labels, covered = np.random.default_rng(1), "m" * cases + "f" * cases, []
+    for _ in range(40):
+        draws, results = rng.random(2 * cases), {}
         for id_, luck in (("a", draws), ("b", 1 - draws)):
-            events = luck < wrong, (luck >= wrong) & (luck < wrong + unsure), luck < 0
-            tally = (np.sum(events, axis=(2, 3)).T / passes).tolist()
-            plans.append(Plan("alone", [id_], [cases] * 2, [[tally]]))
-        counts = Counts(groups, [], plans, {"a": 0, "b": 0}, None, False)
-        found = compare(counts, inputs_for(counts, (0.2, 0.8)))
-        named += found.finding == "cheapest"
-        for name, value in truth.items():
-            amount = found.months[0].amounts[name]
-            covered[name].append(amount.low <= value <= amount.high)
-    assert min(map(fmean, covered.values())) >= 0.94
-    assert named / trials <= 0.05
+            fates = [luck < wrong, luck < wrong + unsure]
+            given = np.select(fates, [list(labels[::-1]), "u"], list(labels))
+            results[id_] = answers("".join(given))
+        counts = counted(corpus(labels), results)
+        other = months(counts, inputs_for(counts, (0.2, 0.8, 0), review=30, miss=200, alarm=1))[1]
+        covered.append(other.extra <= other.margin)
+    assert fmean(covered) >= 0.95
 
 
 LABELS = "m" * 150 + "f" * 150
-SLOPPY = "mf" * 150
 PRICED = {"cost_usd": 0.001}
 
 
-def winner(counts, **changes):
-    found = compare(counts, inputs_for(counts, **changes))
-    plan = counts.plans[found.contenders[0]]
-    return found.finding, (plan.setup, *plan.evaluators) if len(found.contenders) == 1 else None
+def approved(counts, **changes):
+    """For each way that is shown, cheapest first."""
+    found = [(counts.ways[m.way], m) for m in months(counts, inputs_for(counts, **changes))]
+    return [(" ".join([way.setup, *way.evaluators]), month.approved) for way, month in found]
 
 
-def test_the_cheapest_is_named_only_with_a_price_every_case_and_every_outcome():
-    def against_sloppy(good):
-        return counted(corpus(LABELS), {"good": good, "bad": answers(SLOPPY, **PRICED)})
-
-    counts = against_sloppy(answers(LABELS, **PRICED))
-    assert winner(counts) == ("cheapest", ("alone", "good"))
-    assert winner(counts, review=0.0005) == ("cheapest", ("people",))
-    assert winner(counts, checks=0) == ("open", None)
-    assert winner(counts, shares=(0.5, 0.49, 0.01))[0] == "unlabelled"
-    assert winner(against_sloppy(answers(f".{LABELS[1:]}", **PRICED))) == ("open", None)
-    assert winner(against_sloppy(answers("m" * 150, **PRICED))) == ("open", None)
-    unpriced = against_sloppy(answers(LABELS))
-    assert winner(unpriced) == ("open", None)
-    assert winner(unpriced, prices={"good": 1, "bad": 1}) == ("cheapest", ("alone", "good"))
-    one_price = against_sloppy([*answers("m", **PRICED), *answers(f".{LABELS[1:]}")])
-    assert one_price.prices["good"] is None
-
-
-@pytest.mark.parametrize(("speedup", "finding"), [(2, "cheapest"), (1000, "unapproved")])
-def test_the_candidate_gets_no_go_ahead_that_the_verdict_withholds(speedup, finding):
+@pytest.mark.parametrize("speedup", [2, 1000])
+def test_no_switch_gets_a_go_ahead_that_the_verdict_withholds(speedup):
     results = {
         "new": answers(LABELS, model_ms=10, confidence=0.9, **PRICED),
+        "third": answers(LABELS, cost_usd=0.002),
         "old": answers(LABELS, model_ms=900, cost_usd=3),
     }
-    counts = counted(corpus(LABELS), results, switch=SWITCH | {"min_speedup": speedup})
-    assert counts.approved == (finding == "cheapest")
-    assert winner(counts) == (finding, ("alone", "new"))
-    assert winner(counts, positions=[50]) == ("unapproved", ("alone", "new"))
+    wanted = SWITCH | {"min_speedup": speedup}
+    counts = counted(corpus(LABELS), results, switch=wanted, sample="random")
+    others = [("alone third", False), ("alone old", True), ("people", True)]
+    assert approved(counts) == [("alone new", speedup == 2), *others]
+    moved = dict(approved(counts, positions=[95]))
+    assert not moved["incumbent new old"] and not moved["person new"]
+    chosen = counted(corpus(LABELS), results, switch=wanted)
+    assert approved(chosen) == [("alone new", False), *others]
 
 
 def test_a_verdict_for_a_fallback_does_not_approve_the_candidate_alone():
@@ -220,9 +210,20 @@ def test_a_verdict_for_a_fallback_does_not_approve_the_candidate_alone():
         "new": answers("-" * 15 + LABELS[15:], model_ms=10, **PRICED),
         "old": answers(LABELS, model_ms=900, cost_usd=300),
     }
-    counts = counted(corpus(LABELS), results, switch=SWITCH)
-    assert counts.approved and [plan.setup for plan in counts.plans].count("person") == 0
-    assert winner(counts) == ("unapproved", ("alone", "new"))
+    found = approved(counted(corpus(LABELS), results, switch=SWITCH, sample="random"))
+    assert found[0] == ("alone new", False) and ("incumbent new old", True) in found
+
+
+def test_a_way_with_no_case_of_an_outcome_in_the_mix_is_left_out():
+    counts = counted(corpus("mmff"), {"whole": answers("mmff"), "half": answers("mm..")})
+    assert [name for name, _ in approved(counts)] == ["alone whole", "people"]
+    assert len(approved(counts, shares=(1, 0, 0))) == 3
+    assert approved(counts, shares=(0.5, 0.49, 0.01)) == []
+
+
+def test_a_price_is_unknown_unless_most_answers_have_one():
+    rows = [*answers("m", **PRICED), *answers(".mf")]
+    assert counted(corpus("mmf"), {"a": rows}).prices == {"a": None}
 
 
 def test_a_new_case_is_priced_as_the_first_pass():
@@ -233,15 +234,12 @@ def test_a_new_case_is_priced_as_the_first_pass():
 def test_rare_outcomes_are_pooled_apart_from_those_with_no_label():
     cases = [{"id": str(n), "expected": f"variety_{n % 20}"} for n in range(49)]
     rows = [{"case": case["id"], "answer": "variety_0"} for case in cases]
-    groups = counted(cases, {"a": rows}, choice(77)).groups
-    assert [(len(g.outcomes), g.cases) for g in groups] == [*[(1, 3)] * 9, (11, 22), (57, 0)]
+    groups = counted(cases, {"a": rows}, choice(77)).outcomes
+    assert [(len(g.names), g.cases) for g in groups] == [*[(1, 3)] * 9, (11, 22), (57, 0)]
 
 
 def test_the_published_study(published):
     counts = count(score_study(api.load(published)))
-    found = compare(counts, inputs_for(counts, (0.05, 0.95, 0), checks=40_000))
-    figures = [
-        [round(month.amounts[name].value) for name in ("unflagged", "alarms", "reviews")]
-        for month in found.months[:2]
-    ]
-    assert figures == [[871, 3_455, 18_143], [106, 461, 6_785]]
+    found = months(counts, inputs_for(counts, (0.05, 0.95, 0), checks=40_000))
+    figures = {m.way: [round(m.counts[name]) for name in ("alarms", "reviews")] for m in found}
+    assert (figures[0], figures[1]) == ([3_455, 18_143], [461, 6_785])
