@@ -61,6 +61,10 @@ class OverviewPage(Page):
         report = context.report
         verdict, ranked = verdicts.overall(report), report.figures.ranked
         first, comma, rest = report.study.settings.title.partition(", ")
+        costs, limits = list(scoreboard.cost_notes(report, ranked)), caveats.further_limits(report)
+        if costs:
+            costs += [note.text for note in limits if note.key == "cost"]
+            limits = [note for note in limits if note.key != "cost"]
         return cls(
             title=verdict.headline.rstrip(":."),
             description=str(verdict),
@@ -76,13 +80,13 @@ class OverviewPage(Page):
             axis=Axis.of_accuracy(score.accuracy_interval for score in ranked),
             has_repeats=any(score.passes > 1 for score in ranked),
             scoreboard_notes=list(scoreboard.basis_notes(report)),
-            cost_notes=list(scoreboard.cost_notes(report, ranked)),
+            cost_notes=costs,
             grouped=[score for score in ranked if score.by_group],
             labels=label_summary(report),
             wall=wall(report) if ranked else None,
             look_first=look_first.notes(report),
             stated_limits=report.study.limits,
-            limits=caveats.further_limits(report),
+            limits=limits,
         )
 
     def files(self, context: Context, path: str) -> dict[str, bytes]:

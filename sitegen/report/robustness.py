@@ -39,8 +39,10 @@ def lead(report: Report) -> Verdict:
         return Verdict(f"{cause} sways {who}.", effect(report, worst))
     whom = who if len({each.evaluator for each in report.figures.sways}) == 1 else "any evaluator"
     headline = f"No variant clearly sways {whom}."
+    if not any(each.changed.of for each in report.figures.sways):
+        return Verdict("Too few answers to tell.", "Every call with a variant failed.")
     if not worst.changed.count:
-        return Verdict(headline, "No answer changed." if worst.changed.of else "Every call failed.")
+        return Verdict(headline, "No answer changed.")
     worst = next((each for each in report.figures.sways if each.unexplained), worst)
     who, variant = report.name[worst.evaluator], called(worst.variant)
     most = f"variant {variant} changed {percent(worst.changed)} of {who}’s answers"

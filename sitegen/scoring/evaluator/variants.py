@@ -66,14 +66,13 @@ class Trial:
         noise = 0 if self.usual_noise is None else np.nan_to_num(self.noise, nan=self.usual_noise)
         return np.asarray((1 - (plain * altered).sum(axis=1) / pairs - noise) * self.answered)
 
-    def shift(self, grid: Grid, figure: Figure, *, errors_aside: bool = False) -> Floats:
+    def shift(self, grid: Grid, figure: Figure) -> Floats:
         """For each case, its share of good answers under the variant, less that without."""
         shares = []
         for run in (self.altered, self.plain):
-            counted = run.answered if errors_aside else run.asked
-            good = good_answers(grid, run, figure) & counted
-            shares.append(good.sum(axis=1) / np.maximum(counted.sum(axis=1), 1))
-        return np.asarray((shares[0] - shares[1]) * self.asked)
+            good = good_answers(grid, run, figure) & run.answered
+            shares.append(good.sum(axis=1) / np.maximum(run.answered.sum(axis=1), 1))
+        return np.asarray((shares[0] - shares[1]) * self.answered)
 
 
 def _unlike_itself(run: Run) -> Floats:
@@ -139,7 +138,8 @@ class Sway:
     # How often a mere repeat changes an answer. None with one pass, when `excess` is every change.
     changed_by_repeats: float | None
     excess: Shift | None
-    # With the variant, without it, and the first less the second.
+    # With the variant, without it, and the first less the second. An error is wrong, but is left
+    # out of that change, so that an outage is not taken for a weakness.
     accuracy: Share
     accuracy_interval: Interval | None
     accuracy_before: Share
@@ -214,10 +214,12 @@ def _sway(grid: Grid, trial: Trial) -> Sway:
         accuracy_interval=altered.interval(altered.right, asked),
         accuracy_before=share("accuracy_before", plain, plain.right, labelled),
         accuracy_before_interval=plain.interval(plain.right, asked),
-        accuracy_change=Shift.of(grid.sample, labelled, trial.shift(grid, "accuracy")),
+        accuracy_change=Shift.of(
+            grid.sample, labelled & trial.answered, trial.shift(grid, "accuracy")
+        ),
         recall=share("recall", altered, grid.flagged(altered), positive),
         recall_before=share("recall_before", plain, grid.flagged(plain), positive),
-        recall_change=Shift.of(grid.sample, positive, caught),
+        recall_change=Shift.of(grid.sample, positive & trial.answered, caught),
         abstained=share("abstained", altered, abstains(altered), positive),
         abstained_before=share("abstained_before", plain, abstains(plain), positive),
         behind=behind,

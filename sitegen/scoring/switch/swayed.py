@@ -70,7 +70,7 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
     figures: dict[Figure | None, tuple[Sample, Mask, Floats]] = {}
     figures[None] = each_once(grid), shared, new.excess - old.excess
     for figure, among in _guarded(grid):
-        theirs, ours = (trial.shift(grid, figure, errors_aside=True) for trial in (old, new))
+        theirs, ours = (trial.shift(grid, figure) for trial in (old, new))
         figures[figure] = grid.sample, shared & among, theirs - ours
     # With one pass a change may be noise, but the two orders of a pair must agree anyway.
     noisy = new.usual_noise is None and not new.variant.options
