@@ -1,17 +1,21 @@
 """Runs over time: the policy, the gate under it, and the history that the site shows."""
 
 import datetime
+import io
 import json
 import random
 import re
 import zipfile
+from collections import Counter
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 import sitegen
 from sitegen import api
 from sitegen.cli.live import Live
+from sitegen.output import downloads
 from sitegen.scoring.switch.policy import kept
 from tests.marked import holding
 from tests.support import Built, make_study, make_suite, read_jsonl, run, write_jsonl
@@ -375,6 +379,23 @@ def test_a_site_of_figures_has_the_same_history_and_none_of_its_text(tmp_path):
         public["evaluators"]["wren"]["runs"] == sitegen.score(study)["evaluators"]["wren"]["runs"]
     )
     assert public["policy"]["result"] == "pass"
+
+
+def test_a_long_history_is_whole_in_the_compressed_downloads(approved, monkeypatch):
+    monkeypatch.setattr("sitegen.study.model._LONG_HISTORY", 400)
+    # More than a megabyte in one column.
+    add(approved, "2027-02-01", [a | {"rationale": "é" * 2000} for a in answers("2027-02-01")])
+    add(approved, "2027-02-08", wrong=HARMED)
+    files = dict(
+        file for job in downloads.jobs(api.report(sitegen.load(approved))) for file in job()
+    )
+    assert files["data/answers.csv"].count(b"\n") == 1 + 2 * 400
+    table = pq.read_table(io.BytesIO(files["data/answers.parquet"])).to_pydict()
+    assert Counter(table["rationale"]) == {None: 3 * 400, "é" * 2000: 400}
+    zipfile.ZipFile(io.BytesIO(files["data/study.zip"])).extractall(
+        copy := approved.parent / "copy"
+    )
+    assert sitegen.score(copy / "study") == json.loads(files["data/summary.json"])
 
 
 def weekly(folder, weeks, count):

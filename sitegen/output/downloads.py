@@ -6,10 +6,11 @@ import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 from operator import attrgetter
 from typing import Any
 
-from pydantic_core import to_json
+import numpy as np
 
 from sitegen.charts.picture import Chart
 from sitegen.report import write_up
@@ -72,11 +73,10 @@ def _summary(report: Report) -> Files:
 
 def _every_answer(study: Study) -> Iterator[Answer]:
     """By evaluator, run, variant, case and pass."""
-    position = {case.id: row for row, case in enumerate(study.cases)}
     for id_ in study.evaluators | study.runs:
         for run in study.runs.get(id_, ()):
             for answers in (run.answers, *(run.variants[name] for name in sorted(run.variants))):
-                yield from sorted(answers, key=lambda each: (position[each.case], each.pass_))
+                yield from sorted(answers, key=lambda each: (study.row_of[each.case], each.pass_))
 
 
 def _answer_tables(report: Report) -> Files:
@@ -114,6 +114,10 @@ def _answer_tables(report: Report) -> Files:
     pyarrow.parquet.write_table(table, parquet, compression="zstd")
     yield "data/answers.parquet", parquet.getvalue().to_pybytes()
 
+    if study.has_long_history:
+        rows = [n for n, answer in enumerate(answers) if not study.is_past(answer)]
+        columns = {name: (kind, [each[n] for n in rows]) for name, (kind, each) in columns.items()}
+        table = pa.table({name: _column(each, kind) for name, (kind, each) in columns.items()})
     for position, (name, (kind, values)) in enumerate(columns.items()):
         risky = (
             {text for text in set(values) if text and guard(text) != text}
@@ -129,17 +133,20 @@ def _answer_tables(report: Report) -> Files:
 
 
 def _column(values: list[Any], kind: str) -> Any:
-    """An Arrow column. It goes through JSON because `pa.array` imports pandas, which is slow."""
+    """An Arrow column. It is made from buffers because `pa.array` imports pandas, which is slow."""
     import pyarrow as pa
-    from pyarrow.json import ParseOptions, ReadOptions, read_json
 
-    schema = ParseOptions(pa.schema({"values": pa.list_(pa.type_for_alias(kind))}))
-    chunks = []
+    chunks, form = [], pa.type_for_alias(kind)
     for start in range(0, len(values), _VALUES_A_CHUNK):
-        line = to_json({"values": values[start : start + _VALUES_A_CHUNK]})
-        whole = ReadOptions(use_threads=False, block_size=len(line))
-        chunks.append(read_json(pa.BufferReader(line), whole, schema)[0][0].values)
-    return pa.chunked_array(chunks, pa.type_for_alias(kind))
+        part = values[start : start + _VALUES_A_CHUNK]
+        buffers: list[Any] = [np.packbits([each is not None for each in part], bitorder="little")]
+        if kind == "string":
+            texts = [each.encode() if each else b"" for each in part]
+            buffers += np.array([0, *accumulate(map(len, texts))], np.int32), b"".join(texts)
+        else:
+            buffers.append(np.array([0 if each is None else each for each in part], kind))
+        chunks.append(pa.Array.from_buffers(form, len(part), list(map(pa.py_buffer, buffers))))
+    return pa.chunked_array(chunks, form)
 
 
 def _study_zip(report: Report) -> Files:
@@ -147,7 +154,9 @@ def _study_zip(report: Report) -> Files:
     readme = write_up.readme(report, _ZIP_FOLDER)
     if isinstance(report.study, Withheld):
         readme += _NOT_THE_STUDY
-    files = {"README.md": readme.encode()} | study_files(report.study)
+    files = {"README.md": readme.encode()} | study_files(
+        report.study, packed=report.study.has_long_history
+    )
     with zipfile.ZipFile(archive, "w") as writer:
         for name, data in files.items():
             # A bare ZipInfo carries a fixed date, and these fix what varies by platform.

@@ -51,9 +51,9 @@ class CaseHistory:
                 yield f"{now} in all {runs}."
         if run := study.run_of(course.id, study.latest_run(course.id)):
             if (words := run.wording.criteria.get(study.cases[index].id)) is not None:
-                yield f"Its criterion was: “{words}”"
+                yield f"This run’s criterion: “{words}”"
             if (words := run.wording.instructions) is not None and course.followed:
                 link = Markup('It had <a href="../{}#wording">its own instructions</a>.')
                 yield link.format(history.path(run))
             elif words is not None:
-                yield f"Its instructions were: “{words}”"
+                yield f"This run’s instructions: “{words}”"

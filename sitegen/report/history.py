@@ -62,10 +62,14 @@ def against(course: Course) -> str:
     return which + (f", {course.baseline.name}" if course.baseline.name else "")
 
 
-def checklist(report: Report, course: Course, step: Step) -> Checklist:
+def _telling(report: Report, course: Course, step: Step) -> Telling:
     study = report.study
     sides = study.called(step.saved), study.called(course.baseline)
-    return Telling(study, *sides, step.basis).checklist(step.checks)
+    return Telling(study, *sides, step.basis)
+
+
+def checklist(report: Report, course: Course, step: Step) -> Checklist:
+    return _telling(report, course, step).checklist(step.checks)
 
 
 def finding(report: Report, course: Course, step: Step) -> Note:
@@ -73,19 +77,23 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     run, who = step.saved, name(report, course)
     whose = f"{who}’s {'latest run' if step is course.steps[-1] else _run(run)}"
     it = f"Run {run.name}" if run.name and step is course.steps[-1] else "It"
-    lines = checklist(report, course, step).lines
-    open_ = [line.title for line in lines if line.result == step.state != "pass"]
-    first = f"{open_[0]}{f', and {len(open_) - 1:,} more' * (len(open_) > 1)}" if open_ else ""
+    open_ = [check for check in step.checks if check.result == step.state != "pass"]
+    count, first = plural(len(open_), "check"), ""
+    if open_:
+        # The largest fall says most about where the harm is.
+        worst = min(open_, key=lambda c: (c.with_fallback, bool(c.figure) and (c.found or 0)))
+        telling = _telling(report, course, step)
+        first = f"{telling.title(worst)}: {telling.found(worst)}."
     match step.state:
         case "fail":
             head, text = (
                 f"{whose} does not hold.",
-                f"{it} fails against {against(course)}: {first}.",
+                f"{it} fails {count} against {against(course)}. {first}",
             )
         case "unfinished":
             head, text = f"{whose} is unfinished.", _lacks(it, run)
         case "unknown":
-            head, text = f"Cannot tell if {whose} holds.", f"{it} leaves a check open: {first}."
+            head, text = f"Cannot tell if {whose} holds.", f"{it} leaves {count} open. {first}"
             if not open_:
                 text = f"{it} has no labelled case in common with {against(course)}."
         case "pass":

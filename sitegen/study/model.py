@@ -25,6 +25,7 @@ Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
 Amount = Annotated[float, Field(ge=0, le=1e15, strict=True)]
 Count = Annotated[int, Field(ge=0, le=10**12, strict=True)]
 Unsaved = Field(exclude=True)
+_LONG_HISTORY = 10_000
 
 
 @dataclass(slots=True)
@@ -238,6 +239,14 @@ class Study:
         """Its latest run, even if that failed from its start."""
         latest = self.run_of(evaluator, self.latest_run(evaluator))
         return self.unfinished.get(evaluator) or latest or self.runs[evaluator][-1]
+
+    def is_past(self, answer: Answer) -> bool:
+        return answer.run != self.latest_run(answer.evaluator)
+
+    @cached_property
+    def has_long_history(self) -> bool:
+        """Whether earlier runs would swell a site, unless they are stored compactly."""
+        return sum(map(self.is_past, self.others)) > _LONG_HISTORY
 
     def is_dated(self, evaluator: str) -> bool:
         return any(run.name for run in self.runs.get(evaluator, ()))

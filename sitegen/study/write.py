@@ -43,7 +43,8 @@ def public_notes(study: Study) -> list[RunNote]:
     return [note for note in notes if any(run.name for run in study.runs[note.evaluator])]
 
 
-def study_files(study: Study) -> dict[str, bytes]:
+def study_files(study: Study, *, packed: bool = False) -> dict[str, bytes]:
+    """`packed` puts all earlier runs in one file, by case, where they compress far better."""
     settings = study.settings.model_dump(exclude_defaults=True)
     settings["question"] = {"type": study.question.type, **settings["question"]}
     if study.settings.evaluators:
@@ -66,9 +67,16 @@ def study_files(study: Study) -> dict[str, bytes]:
     if study.labels:
         files[labels_file.NAME] = labels_file.dump_labels(study.labels)
     lines: dict[tuple[str, str | None, str | None], list[bytes]] = defaultdict(list)
-    for answer in sorted(study.saved, key=lambda answer: (answer.pass_, study.row_of[answer.case])):
+    past = [answer for answer in study.others if packed and study.is_past(answer)]
+    rest = [answer for answer in study.saved if not (packed and study.is_past(answer))]
+    for answer in sorted(rest, key=lambda answer: (answer.pass_, study.row_of[answer.case])):
         lines[answer.evaluator, answer.run, answer.variant].append(answer_line(answer))
     files |= sorted((results_name(*whose), b"".join(rows)) for whose, rows in lines.items())
+    if past:
+        past.sort(
+            key=lambda a: (study.row_of[a.case], a.evaluator, a.run or "", a.variant or "", a.pass_)
+        )
+        files["results/earlier+runs.jsonl"] = b"".join(map(answer_line, past))
     if notes := public_notes(study):
         files[runs_file.NAME] = runs_file.dump_notes(notes)
     for name, text in (("method.md", study.method), ("limits.md", study.limits)):
