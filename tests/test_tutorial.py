@@ -81,10 +81,11 @@ def test_every_command_prints_what_the_tutorial_shows(tmp_path):
         assert status == int(shown.startswith(("Error:", "Gate failed"))), command
     # A refresh must not change the story that the prose tells.
     story = (
-        r"Tone: Too few labels.*Refund: Not worth it.*Tone: Switch, with a fallback.*Gate failed"
+        r"Refund: Label about 10 more.*Tone: Switch, with a fallback.*0.31 to\s0.69"
+        r".*Not worth it: Refund.*Gate passed.*Gate failed"
     )
     assert re.search(story, page, re.DOTALL)
-    assert (tmp_path / "sitegen-tutorial/site/queue.html").exists()
+    assert (tmp_path / "sitegen-tutorial/site/history.html").exists()
 
 
 @pytest.mark.parametrize(
