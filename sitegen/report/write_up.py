@@ -42,8 +42,9 @@ def _link(address: str | None) -> str:
     return f"<{address.replace('<', '%3C').replace('>', '%3E')}>" if address else ""
 
 
-def _counted(share: Share) -> str:
-    return percent(share) + (f" ({formats.out_of(share)})" if share.of else "")
+def _counted(share: Share, abstained: Share) -> str:
+    counts = f" ({formats.counted(share)})" if share.of else ""
+    return percent(share) + counts + f", abstained {percent(abstained)}" * bool(abstained.of)
 
 
 def _columns(report: Report) -> dict[str, Callable[[Score], str]]:
@@ -65,9 +66,9 @@ def _columns(report: Report) -> dict[str, Callable[[Score], str]]:
         "Accuracy (95% interval)": accuracy,
     }
     if question.positive:
-        columns["Caught"] = lambda s: _counted(s.recall)
+        columns["Caught"] = lambda s: _counted(s.recall, s.positives_abstained)
     if question.positive and question.negative:
-        columns["False alarms"] = lambda s: _counted(s.false_alarm_rate)
+        columns["False alarms"] = lambda s: _counted(s.false_alarm_rate, s.negatives_abstained)
     elif question.type == "score":
         columns["Within one level"] = lambda s: percent(s.levels.within_one if s.levels else None)
     if clock:
@@ -85,6 +86,8 @@ def _mistakes_key(report: Report) -> str:
     key = f"Caught: how often a case labelled {positive} got that answer."
     if question.negative:
         key += f" False alarms: how often one labelled “{outcome[question.negative]}” did."
+    if question.abstain:
+        key += f" Abstained: how often such a case got “{outcome[question.abstain]}” instead."
     return key
 
 

@@ -29,6 +29,8 @@ def test_charts_keep_abstentions_apart_and_name_their_prices(sites):
     assert sum(int(row["answers"]) for row in dots if row["kind"] == "abstention") == 304
     (row,) = (row for row in chart_rows(built, "sweep") if row["threshold"] == "0.8")
     assert (row["share_decided"], row["share_abstained"]) == ("0.15", "0.316")
+    markdown = built.page("data.html").find(id="scoreboard-markdown").text
+    assert "| 56.5% (96 of 170), abstained 43.5% |" in markdown
     assert "Opus, $61.50" in built.text("compare.html")
 
 
