@@ -53,8 +53,12 @@ FILTERS = {
     "tag.farm=north&q=CRATE-1+plums": lambda c, by: (
         c["tags"]["farm"] == "north" and "crate-1" in c["id"] and "plums" in c["evidence"]
     ),
-    "set=switch.only.fresh.false_clears": lambda c, by: (
-        c["expected"] in SPOILT and "fresh" in by["grader-0"] + by["grader-2"]
+    "set=switch.0.00.false_clears": lambda c, by: (
+        c["expected"] in SPOILT
+        and "fresh" in [new or old for new, old in zip(by["grader-0"], by["grader-2"], strict=True)]
+    ),
+    "set=better.grader-0.grader-2": lambda c, by: (
+        c["expected"] and by["grader-0"].count(c["expected"]) > by["grader-2"].count(c["expected"])
     ),
     "set=only.grader-2.grader-0": lambda c, by: (
         c["expected"]
@@ -74,12 +78,25 @@ def test_a_filter_lists_exactly_its_cases(sites, open_page, hosted, query):
     assert wanted and listed(page) == wanted
 
 
+# Gives the line above the list for each query. A round trip for each would be far slower.
+STATUSES = """async (queries) => {
+  const statuses = [];
+  for (const query of queries) {
+    history.replaceState(null, "", `?${query}`);
+    dispatchEvent(new Event("popstate"));
+    while (document.querySelector("[aria-busy], .stale")) await new Promise(setTimeout);
+    statuses.push(document.getElementById("status").textContent);
+  }
+  return statuses;
+}"""
+
+
 @pytest.mark.parametrize("name", ["plain", "uneven", "reviewed", "score", "noul", "published"])
 def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page, name):
     built = sites(name)
     page = open_page(built.site.as_uri())
     page.goto((built.site / "cases.html").as_uri() + "?sort=corpus")
-    checked = []
+    counts = set()
     for path in (
         "index.html",
         "compare.html",
@@ -92,22 +109,17 @@ def test_each_linked_count_leads_to_that_many_cases_or_answers(sites, open_page,
             stated = re.fullmatch(r"([\d,]+)( [a-z -]+| of [\d,]+)?", link.text) or (
                 "%" in link.text and beside and re.match(r"([\d,]+) of", beside.text)
             )
-            if not stated:
-                continue
-            page.evaluate(
-                "q => { history.pushState(null, '', q); dispatchEvent(new Event('popstate')) }",
-                "?" + link["href"].partition("?")[2],
-            )
-            page.wait_for_selector("[aria-busy]", state="detached")
-            status = page.text_content("#status")
-            found = re.search(r"with ([\d,]+) matching", status) or re.search(
-                r"([\d,]+) of", status
-            )
-            assert found[1] == stated[1], link["href"]
-            checked.append(link["href"])
-    assert len(checked) > 100
-    assert any("set=switch.0" in href for href in checked)
-    assert any("set=probability" in href for href in checked)
+            if stated:
+                counts.add((link["href"].partition("?")[2], stated[1]))
+    queries, numbers = zip(*sorted(counts), strict=True)
+    for query, number, status in zip(
+        queries, numbers, page.evaluate(STATUSES, list(queries)), strict=True
+    ):
+        found = re.search(r"with ([\d,]+) matching", status) or re.search(r"([\d,]+) of", status)
+        assert found[1] == number, query
+    assert len(queries) > 40
+    for topic in ("set=switch.", "set=probability", "set=better."):
+        assert any(topic in query for query in queries), topic
 
 
 def in_bin(row):
@@ -124,11 +136,11 @@ ANSWER_FILTERS = {
         in_bin(row) and row["answer"] != label
     ),
     "set=probability.grader-0.0.7&pass=2": lambda row, label, new: in_bin(row) and row["pass"] == 2,
-    "set=switch.only.fresh.handed_on&result=wrong&answer=mouldy": lambda row, label, new: (
+    "set=switch.0.00.kept&result=wrong&answer=mouldy": lambda row, label, new: (
         row["evaluator"] == "grader-0" and new == "mouldy" != label
     ),
-    "set=switch.only.fresh.kept_correct&pass=1": lambda row, label, new: (
-        (row["evaluator"], row["pass"]) == ("grader-0", 1) and new == label == "fresh"
+    "set=switch.0.00.kept_correct&pass=1": lambda row, label, new: (
+        (row["evaluator"], row["pass"]) == ("grader-0", 1) and new == label
     ),
 }
 

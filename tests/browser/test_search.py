@@ -137,38 +137,38 @@ def test_search_finds_what_a_substring_search_finds(searched, open_page):
     assert {0, 1, CASES} < counts and len(counts) > 40
 
 
-@pytest.mark.parametrize(
-    ("query", "count"),
-    [
-        ('"ripe figs"', 2),
-        ('"figs ripe"', 0),
-        ('"ipe fig"', 2),
-        ("ripe\x85figs", 1),
-        ("\x1b[0m", 1),
-        ('"of the of the end"', 1),
-        ('"the of the of"', 0),
-        ("user.name", 1),
-        ("r.name(", 1),
-        ("(42", 1),
-        ("it's", 2),
-        ("it’s", 2),
-        ("name(4)", 0),
-        ('" "', len(AWKWARD)),
-        (GENE, 2),
-        (GENE[5:40], 2),
-        (f"{GENE}a", 0),
-        (f"t{GENE}", 1),
-        (f'"{GENE[-70:]}, again"', 1),
-        (f'"c{GENE[-70:]}, again"', 0),
-        (f'"see {GENE},"', 1),
-        (f"wall{'=' * 80}", 1),
-        (f"wall{'=' * 81}", 0),
-    ],
-)
-def test_awkward_text(awkward, open_page, query, count):
+AWKWARD_COUNTS = [
+    ('"ripe figs"', 2),
+    ('"figs ripe"', 0),
+    ('"ipe fig"', 2),
+    ("ripe\x85figs", 1),
+    ("\x1b[0m", 1),
+    ('"of the of the end"', 1),
+    ('"the of the of"', 0),
+    ("user.name", 1),
+    ("r.name(", 1),
+    ("(42", 1),
+    ("it's", 2),
+    ("it’s", 2),
+    ("name(4)", 0),
+    ('" "', len(AWKWARD)),
+    (GENE, 2),
+    (GENE[5:40], 2),
+    (f"{GENE}a", 0),
+    (f"t{GENE}", 1),
+    (f'"{GENE[-70:]}, again"', 1),
+    (f'"c{GENE[-70:]}, again"', 0),
+    (f'"see {GENE},"', 1),
+    (f"wall{'=' * 80}", 1),
+    (f"wall{'=' * 81}", 0),
+]
+
+
+def test_awkward_text(awkward, open_page):
     page = open_page(awkward.as_uri())
-    page.goto((awkward / "cases.html").as_uri())
-    assert page.evaluate(_SEARCH, query)[0] == count
+    for query, count in AWKWARD_COUNTS:
+        page.goto((awkward / "cases.html").as_uri())
+        assert page.evaluate(_SEARCH, query)[0] == count, query
 
 
 @pytest.mark.parametrize("searched", ["indexed"], indirect=True)
