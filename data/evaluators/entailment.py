@@ -1,5 +1,6 @@
 """An entailment model as a `command` evaluator: does the evidence entail the criterion?"""
 
+import argparse
 import json
 import sys
 import time
@@ -8,9 +9,19 @@ from typing import Any
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-MODEL = "facebook/bart-large-mnli"
-REVISION = "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce"
-OPTIONS = {"entailment": "met", "contradiction": "not_met", "neutral": "not_shown"}
+MODELS = {
+    "bart": ("facebook/bart-large-mnli", "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce"),
+    "deberta": ("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"),
+}
+# The model's label for each option of the shipped questions.
+LABELS = {
+    "met": "entailment",
+    "not_met": "contradiction",
+    "not_shown": "neutral",
+    "supported": "entailment",
+    "contradicted": "contradiction",
+    "not_stated": "neutral",
+}
 # Two threads that wait for each other run several times slower whenever anything else wants a core.
 THREADS = 1
 
@@ -38,14 +49,15 @@ def premise(evidence: dict[str, Any]) -> str:
 class Grader:
     """The model, loaded once. Nothing is kept from one request to the next."""
 
-    def __init__(self) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(MODEL, revision=REVISION)
+    def __init__(self, name: str, revision: str) -> None:
+        self.version = f"{name}@{revision[:7]}"
+        self.tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
         self.model = AutoModelForSequenceClassification.from_pretrained(
-            MODEL, revision=REVISION, dtype=torch.bfloat16
+            name, revision=revision, dtype=torch.bfloat16
         ).eval()
 
     @torch.inference_mode()
-    def answer(self, evidence: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, evidence: dict[str, Any], options: list[str]) -> dict[str, Any]:
         """Give the answer fields for one case, or an error if the model cannot read all of it."""
         started = time.perf_counter()
         pair = self.tokenizer(
@@ -57,12 +69,13 @@ class Grader:
         scores = self.model(**pair).logits[0].float().softmax(0).tolist()
         elapsed = time.perf_counter() - started
 
-        labels = self.model.config.label2id
-        shares = {option: scores[labels[label]] for label, option in OPTIONS.items()}
+        # The two models give their labels in different orders.
+        position = self.model.config.label2id
+        shares = {option: scores[position[LABELS[option]]] for option in options}
         return {
             "answer": max(shares, key=shares.__getitem__),
             "probabilities": {option: round(share, 4) for option, share in shares.items()},
-            "model": f"{MODEL}@{REVISION[:7]}",
+            "model": self.version,
             "model_ms": round(elapsed * 1000, 1),
             "input_tokens": tokens,
             "output_tokens": 0,
@@ -70,14 +83,18 @@ class Grader:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", choices=MODELS, default="bart")
+    model = MODELS[parser.parse_args().model]
     # Stdout carries the protocol, so whatever a library prints goes to stderr.
     replies, sys.stdout = sys.stdout, sys.stderr
     torch.set_num_threads(THREADS)
-    grader = Grader()
+    grader = Grader(*model)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         try:
-            reply = grader.answer(request["evidence"])
+            options = [option["name"] for option in request["question"]["options"]]
+            reply = grader.answer(request["evidence"], options)
         except (LookupError, TypeError, ValueError, RuntimeError) as error:
             # The type alone: a message may hold a local path, and errors are published.
             reply = {"error": f"Could not grade the request ({type(error).__name__})"}
