@@ -1,41 +1,18 @@
 """The files at the top of a suite's site: its front page, its 404, and old addresses."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from markupsafe import Markup
-
-from sitegen.pages.environment import asset, environment, macros, script
-from sitegen.pages.kind_table import kind_table, whole_table
+from sitegen.pages import front
+from sitegen.pages.environment import asset, environment, script
 from sitegen.pages.not_found import script_hash
-from sitegen.pages.overview import OverviewPage
 from sitegen.pages.page import encoded, summary
 from sitegen.pages.publication import Publication
 from sitegen.pages.registry import Pages
-from sitegen.report import formats
 from sitegen.report import suite as words
 from sitegen.report.verdicts import Verdict
 from sitegen.study.slugs import slug
 from sitegen.study.suite import Suite
-
-_MAIN_LIMITS = 3
-# Text never matches this, because its quotation marks are escaped.
-_RELATIVE_LINK = re.compile(r'(?<= href=")(?![a-z][a-z\d+.-]*:|[/#])', re.I)
-
-
-@dataclass(frozen=True)
-class Part:
-    """One study on the front page."""
-
-    # Of its pages. Also its anchor, after "study-".
-    folder: str
-    title: str
-    overview: OverviewPage
-    # Its rows in the table of verdicts, and its own section.
-    rows: Markup
-    section: Markup
 
 
 class Front:
@@ -63,18 +40,8 @@ class Front:
         if path == self.moved_script.path:
             return self.moved_script.data
         if path == "index.html":
-            titles = words.titles(self._reports)
-            parts = [_part(name, titles[name], pages) for name, pages in self._studies.items()]
-            first, comma, rest = self._suite.settings.title.partition(", ")
-            return self._html(
-                "front.html",
-                path,
-                self.verdict,
-                heading=(first + comma, rest),
-                scale=self._scale(),
-                intro=self._suite.intro,
-                parts=parts,
-            )
+            values = front.values(self._reports)
+            return self._html("front.html", path, self.verdict, intro=self._suite.intro, **values)
         if path == "404.html":
             finder = "" if self.base_url else script("lost")
             lost = Verdict("There is no such page", "The address may be mistyped, or out of date.")
@@ -84,16 +51,6 @@ class Front:
         if path in self._moved:
             return self._html("moved.html", path, Verdict("This page has moved"))
         return None
-
-    def _scale(self) -> str:
-        figures = [report.figures for report in self._reports.values()]
-        return ", ".join(
-            [
-                "1 study" if len(figures) == 1 else f"{len(figures)} studies",
-                formats.plural(sum(each.cases for each in figures), "case"),
-                formats.plural(sum(each.answers for each in figures), "saved answer"),
-            ]
-        )
 
     def _html(self, template: str, path: str, lede: Verdict, **values: Any) -> bytes:
         shared = {
@@ -108,21 +65,3 @@ class Front:
             "moved_to": self._moved.get(path),
         }
         return encoded(environment().get_template(f"suite/{template}").render(shared | values))
-
-
-def _part(name: str, title: str, pages: Pages) -> Part:
-    context, folder = pages.context, slug(name)
-    report, overview = context.report, OverviewPage.of(pages.context, 0)
-    table = kind_table(report) or whole_table(report)
-    rows = macros("suite.html").rows(
-        title, overview, table, report.figures.cases, None if table else words.no_switch(report)
-    )
-    values = overview.values(context, "index.html")
-    values |= {"id_prefix": f"{folder}.", "main_limits": overview.limits[:_MAIN_LIMITS]}
-    section = environment().get_template("suite/study.html").render(values)
-    return Part(folder, title, overview, _below(folder, rows), _below(folder, section))
-
-
-def _below(folder: str, html: str) -> Markup:
-    """HTML written for the top of a study's site, its author's links too, for the folder above."""
-    return Markup(_RELATIVE_LINK.sub(f"{folder}/", html))

@@ -1,10 +1,11 @@
-"""A suite's headline, which only counts its studies' own verdicts."""
+"""A suite's headline and its line on each study. Nothing is pooled."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sitegen.report import formats, switch
+from sitegen.report.finding import Finding
 from sitegen.report.model import Report
 from sitegen.report.summary import summary
 from sitegen.report.verdicts import AT_CHANCE, Verdict, overall
@@ -20,14 +21,22 @@ def titles(reports: Mapping[str, Report]) -> dict[str, str]:
     return {name: text if uses[text] == 1 else f"{text} ({name})" for name, text in given.items()}
 
 
+def finding(reports: Mapping[str, Report]) -> Finding | None:
+    """That of the first study with a score."""
+    return next(filter(None, (Finding.of(*each) for each in reports.items())), None)
+
+
 def headline(reports: Mapping[str, Report]) -> Verdict:
-    """How many kinds of check have a go-ahead or, if no switch is judged, who leads."""
+    """The go-aheads if there are any, else the finding, else why not or who leads."""
     kinds = list(_kinds(reports))
     judged = [score for _, score in kinds if score]
+    refused = all(score.verdict != "shown" for score in judged)
+    first = finding(reports) if refused else None
+    if first and (found := first.verdict(titles(reports)[first.study])):
+        return found
     if not judged:
         return _leader(reports)
     found = switch.across(kinds)
-    refused = all(score.verdict != "shown" for score in judged)
     if refused and all(report.figures.at_chance for report in reports.values()):
         return Verdict(AT_CHANCE, str(found) if len(kinds) > 1 else found.headline)
     return found
@@ -43,14 +52,30 @@ def suite_summary(suite: Suite, reports: Mapping[str, Report]) -> dict[str, Any]
     }
 
 
-def no_switch(report: Report) -> Verdict:
-    """Why a study has no verdict on switching."""
+def on_accuracy(report: Report) -> str:
+    """A study's result, in one sentence."""
+    if report.figures.at_chance:
+        return AT_CHANCE
+    text, ranked = overall(report).headline, report.figures.ranked
+    if text.endswith(":"):
+        return f"{text} {formats.percent(ranked[0].accuracy)} of answers."
+    if len(report.figures.standing.leaders) > 1:
+        best = f"{report.name[ranked[0].id]} scored {formats.percent(ranked[0].accuracy)}"
+        return f"{best}, with no clear lead."
+    return text
+
+
+def on_switching(report: Report) -> Verdict | None:
+    """None if the study names no switch."""
     if (wanted := report.study.settings.switch) is None:
-        return Verdict(
-            switch.NOT_JUDGED, "This study names no switch from one evaluator to another."
-        )
-    both = f"{report.name[wanted.candidate]} and {report.name[wanted.incumbent]}"
-    return Verdict(switch.NOT_JUDGED, f"That takes answers to the same cases from {both}.")
+        return None
+    if report.figures.switch:
+        return switch.lead(report, report.figures.switch)
+    both = wanted.candidate, wanted.incumbent
+    if lacking := [report.name[id_] for id_ in both if id_ not in report.figures.evaluators]:
+        verb = "is" if len(lacking) == 1 else "are"
+        return Verdict(switch.NOT_JUDGED, f"{formats.listed(lacking)} {verb} not recorded.")
+    return Verdict(switch.NOT_JUDGED, "They have answered no case in common.")
 
 
 def _kinds(reports: Mapping[str, Report]) -> Iterator[tuple[str, SwitchScore | None]]:
