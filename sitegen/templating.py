@@ -16,7 +16,7 @@ class CompiledTemplates(FileSystemBytecodeCache):
     """Keeps compiled templates between runs, as Python keeps its modules. They hold no study."""
 
     def get_source_checksum(self, source: str) -> str:
-        # Our filters and extensions shape the compiled code, and Jinja looks only at the template.
+        # Our filters shape the compiled code, and Jinja looks only at the template.
         return super().get_source_checksum(_code_stamp() + source)
 
 

@@ -11,7 +11,8 @@ from markupsafe import Markup
 from rcssmin import cssmin
 
 from sitegen.bundled import TEMPLATES
-from sitegen.pages import blocks, markdown, marks, tight
+from sitegen.pages import markdown, marks
+from sitegen.pages.case import blocks
 from sitegen.report import formats
 from sitegen.report.names import humanise
 from sitegen.study.slugs import slug
@@ -30,14 +31,7 @@ _FILTERS = (
     *(formats.p_value, formats.out_of, formats.number, formats.decimal, formats.as_saved),
     *(formats.tenths, formats.duration, formats.dollars, formats.times, formats.file_size),
     *(formats.plural, formats.listed, formats.shorten, formats.clip, humanise, slug),
-    *(
-        blocks.columns,
-        blocks.scalar,
-        tight.attribute,
-        markdown.prose,
-        marks.css_class,
-        marks.meaning,
-    ),
+    *(blocks.columns, blocks.scalar, markdown.prose, marks.css_class, marks.meaning),
 )
 
 
@@ -45,7 +39,6 @@ _FILTERS = (
 def environment() -> Environment:
     """The one environment. It holds nothing of any study, so rebuilds reuse its templates."""
     made = new_environment(*_FILTERS)
-    made.add_extension(tight.Tight)
     made.globals.update(
         style=style,
         first_style=first_style,

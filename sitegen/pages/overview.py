@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sitegen.pages.case import assets
+from sitegen.pages.case.page import assets
 from sitegen.pages.context import Context
 from sitegen.pages.kind_table import KindTable, kind_table
 from sitegen.pages.label_summary import LabelSummary, label_summary

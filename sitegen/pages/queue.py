@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from sitegen.pages.case_list import PAGE_ROWS, page_paths, page_title
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset
-from sitegen.pages.excerpts import excerpts
+from sitegen.pages.listing.excerpts import excerpts
+from sitegen.pages.listing.table import PAGE_ROWS, page_paths, page_title
 from sitegen.pages.page import Page
 from sitegen.pages.review import ids_name_labels, review_script
 from sitegen.report import bands, formats

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sitegen.charts.picture import Chart
-from sitegen.pages.case import CasePage
-from sitegen.pages.cases import CasesPage
+from sitegen.pages.case.page import CasePage
 from sitegen.pages.compare import ComparePage
 from sitegen.pages.context import Context
 from sitegen.pages.data import DataPage
 from sitegen.pages.evaluator import EvaluatorPage
 from sitegen.pages.history import HistoryPage
+from sitegen.pages.listing.page import CasesPage
 from sitegen.pages.method import MethodPage
 from sitegen.pages.no_queue import NoQueuePage
 from sitegen.pages.not_found import NotFoundPage

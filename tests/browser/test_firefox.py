@@ -3,7 +3,7 @@
 import pytest
 
 import sitegen
-from sitegen.pages import filter_index
+from sitegen.pages.listing import filter_index
 
 pytestmark = pytest.mark.xdist_group("plain")
 ARROW_DOWN, ARROW_RIGHT = "\ue015", "\ue014"

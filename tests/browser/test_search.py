@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 import sitegen
-from sitegen.pages import filter_index, search_shards
+from sitegen.pages.listing import filter_index, search_shards
 from tests.support import make_study
 
 pytestmark = pytest.mark.xdist_group("search")

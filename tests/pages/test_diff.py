@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from sitegen.pages.diff import files_of
+from sitegen.pages.case.diff import files_of
 
 LINES = ["pear\n", "\n", "-- sql\n", "++ i\n", "@@ at\n", "- point\n", "\\ x\n", " fig\r\n", "- \n"]
 GIT = """\

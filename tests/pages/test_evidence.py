@@ -7,8 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import sitegen
+from sitegen.pages.case.evidence import blocks
 from sitegen.pages.environment import macros
-from sitegen.pages.evidence import blocks
 from sitegen.study.evidence import as_prose
 from tests.shapes import HOSTILE
 from tests.support import Built, make_study

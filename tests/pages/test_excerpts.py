@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sitegen.pages.excerpts import excerpts
+from sitegen.pages.listing.excerpts import excerpts
 
 SYSTEM = {"role": "system", "content": "You grade fruit.\nBe brief."}
 OPENING = "Please look closely at this crate and say whether "

@@ -12,8 +12,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import sitegen
+from sitegen.pages.case.syntax import highlight
 from sitegen.pages.markdown import prose
-from sitegen.pages.syntax import highlight
 from tests.shapes import HOSTILE, hostile_study
 from tests.support import Built
 

@@ -24,7 +24,7 @@ import numpy as np
 from pydantic_core import to_json
 
 from sitegen.pages import marks
-from sitegen.pages.case_list import MOST_NAMED, PAGE_ROWS, PAGER_STEPS, short_names
+from sitegen.pages.listing.table import MOST_NAMED, PAGE_ROWS, PAGER_STEPS, short_names
 from sitegen.report import selection_titles
 from sitegen.report.model import Report
 from sitegen.scoring.kinds import Kind, Result, answers_by_result
@@ -121,7 +121,7 @@ def _searchable(case: Case) -> bytes:
 
 def _search_parts(texts: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
     # Only a large study waits for this import.
-    from sitegen.pages import search_index
+    from sitegen.pages.listing import search_index
 
     found: dict[str, Any] = {"longest": search_index.LONGEST, "cutTo": search_index.CUT_TO}
     found["joint"] = search_index.JOINT

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from sitegen.pages.blocks import Block, as_text, output, prose, scalar
+from sitegen.pages.case.blocks import Block, as_text, output, prose, scalar
 from sitegen.study.conversation import Call, Content, Fields, Part, Result, Turn
 
 # Fields of more characters than this are folded, one by one.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from os.path import commonprefix
 from typing import Any
 
-from sitegen.pages.diff import File, files_of, patch_in
+from sitegen.pages.case.diff import File, files_of, patch_in
 from sitegen.report import formats
 from sitegen.study.conversation import Call, Content, Part, turns_of
 from sitegen.study.evidence import criterion_of, is_diff, leaves, spans, without_spans

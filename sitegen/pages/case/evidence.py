@@ -5,10 +5,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sitegen.pages import chat
-from sitegen.pages.blocks import BLOCK_CHARACTERS, Block, as_text, pieces, prose, scalar
-from sitegen.pages.diff import File, files_of, patch_in
-from sitegen.pages.syntax import highlight, plain
+from sitegen.pages.case import chat
+from sitegen.pages.case.blocks import BLOCK_CHARACTERS, Block, as_text, pieces, prose, scalar
+from sitegen.pages.case.diff import File, files_of, patch_in
+from sitegen.pages.case.syntax import highlight, plain
 from sitegen.report import formats
 from sitegen.study.conversation import turns_of
 from sitegen.study.evidence import criterion_of, is_diff, spans, without_spans

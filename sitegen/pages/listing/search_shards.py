@@ -7,7 +7,7 @@ from os.path import commonprefix
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.pages.search_arrays import Ints
+from sitegen.pages.listing.search_arrays import Ints
 
 # About what a shard takes, compressed, and what a key adds to that.
 SHARD_BYTES = 10_000

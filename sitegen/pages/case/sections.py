@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from sitegen.pages import evidence
+from sitegen.pages.case import evidence
 from sitegen.pages.environment import Asset, asset, later_style, macros
 from sitegen.pages.marks import MOST_SLOTS, Mark, MarkRow
 from sitegen.report import formats

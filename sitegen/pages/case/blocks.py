@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sitegen.pages.syntax import plain
+from sitegen.pages.case.syntax import plain
 from sitegen.report import formats
 
 BLOCK_CHARACTERS = 20_000

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from sitegen.pages.context import Context
 from sitegen.pages.environment import macros
-from sitegen.pages.excerpts import excerpts
+from sitegen.pages.listing.excerpts import excerpts
 from sitegen.pages.marks import MarkRow, MarkRows
 from sitegen.report import formats
 from sitegen.report.labels import label_text

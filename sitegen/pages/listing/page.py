@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from sitegen.pages.case_list import Listing, Listings, page_paths, page_title
 from sitegen.pages.context import Context
 from sitegen.pages.environment import script
-from sitegen.pages.filter_index import FilterData, filter_data
+from sitegen.pages.listing.filter_index import FilterData, filter_data
+from sitegen.pages.listing.table import Listing, Listings, page_paths, page_title
 from sitegen.pages.page import Page
 from sitegen.report import formats, verdicts
 from sitegen.report.model import Report

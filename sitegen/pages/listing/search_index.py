@@ -21,9 +21,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.pages import search_shards as shards
-from sitegen.pages.search_arrays import Ints, Lists, Spans, numbered, packed, ranges
-from sitegen.pages.search_shards import LINE, MARK, Shard
+from sitegen.pages.listing import search_shards as shards
+from sitegen.pages.listing.search_arrays import Ints, Lists, Spans, numbered, packed, ranges
+from sitegen.pages.listing.search_shards import LINE, MARK, Shard
 
 # In bytes. The suffixes of a longer word, such as a gene, would take too much room. So they are
 # cut short and marked, and the browser reads the text of the cases that they list.

@@ -9,18 +9,17 @@ from typing import Self
 
 from markupsafe import Markup
 
-from sitegen.pages import evidence
-from sitegen.pages.case_export import export_script
-from sitegen.pages.case_history import CaseHistory
-from sitegen.pages.case_labels import CaseLabels, case_labels
-from sitegen.pages.case_sections import CaseSections, Section
-from sitegen.pages.case_variants import CaseVariant, CaseVariants
+from sitegen.pages.case import evidence
+from sitegen.pages.case.export import export_script
+from sitegen.pages.case.history import CaseHistory
+from sitegen.pages.case.labels import CaseLabels, case_labels
+from sitegen.pages.case.sections import CaseSections, Section
+from sitegen.pages.case.variants import CaseVariant, CaseVariants
 from sitegen.pages.context import Context
 from sitegen.pages.environment import ICON, Asset, macros
 from sitegen.pages.marks import MOST_SLOTS, MarkRow, MarkRows
 from sitegen.pages.page import Page
 from sitegen.pages.review import CURTAIN, former_keys_script, review_script
-from sitegen.pages.tight import tightened
 from sitegen.report import formats
 from sitegen.report.model import Report
 from sitegen.scoring.kinds import Kind
@@ -205,7 +204,7 @@ def _following(group: list[int], index: int) -> list[int]:
 
 
 def _legend(kinds: frozenset[Kind]) -> Markup:
-    return Markup(tightened(str(macros("ui.html").legend(kinds))))
+    return Markup(macros("ui.html").legend(kinds))
 
 
 def _finding(report: Report, index: int, answers: int) -> str:

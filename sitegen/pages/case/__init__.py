@@ -1,0 +1,1 @@
+"""The case page, and its evidence: code, diffs and conversations."""

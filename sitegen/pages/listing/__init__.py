@@ -1,0 +1,1 @@
+"""The case list, its filter and its search index."""
