@@ -119,21 +119,24 @@ def _no_header(text: str) -> tuple[str, int, list[str]]:
 
 def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:
     """The separator and record that name the most wanted columns, else give the most columns."""
-    candidates = [
-        (separator, position, cells)
+    records = {
+        separator: list(islice(_records([text[:200_000]], delimiter=separator), _HEADER_WITHIN))
         for separator in ",;\t|"
-        for position, cells in enumerate(
-            islice(_records([text[:200_000]], delimiter=separator), _HEADER_WITHIN)
-        )
-    ]
-
+    }
+    candidates = [(s, *each) for s, own in records.items() for each in enumerate(own)]
+    wanted = {*wanted, *(name.rpartition("#")[0] for name in wanted)}
     starred = [name for name in wanted if "*" in name]
 
     def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
-        _, position, cells = candidate
-        names = {fold(cell.strip(' "')) for cell in cells} - {""}
+        separator, position, cells = candidate
+        # A cell that stands higher in its column too is a value, whatever a flag calls it.
+        above = {place for record in records[separator][:position] for place in enumerate(record)}
+        names = {fold(c.strip(' "')) for n, c in enumerate(cells) if (n, c) not in above} - {""}
         named = sum(name in wanted or any(fnmatchcase(name, p) for p in starred) for name in names)
+        filled = sum(bool(cell.strip(' "')) for cell in cells)
+        # A merged title may be copied into every cell.
+        width = min(filled, 3) if len(set(cells)) > 1 else min(filled, 1)
         # One match proves little: `pass` and `error` are values as well as columns.
-        return named if named > 1 else 0, min(len(names), 3), -position
+        return named if named > 1 else 0, width, -position
 
     return max(candidates, key=merit, default=(",", 0, []))
