@@ -107,13 +107,22 @@ def _parameters(source: str) -> list[click.Parameter]:
             metavar="COLUMN=VALUE",
             help="These rows are people's labels, not answers.",
         ),
+        _one("--latest", "NAME", "Of a person's labels for a case, keeps the last by this column."),
+        click.Option(
+            ["--unserved"],
+            type=click.Choice(["missing", "wrong"], case_sensitive=False),
+            help="What a request counts as if it met a rate limit or an outage, or expired.",
+        ),
+        click.Option(
+            ["--pass", "pass_"], type=click.IntRange(1), metavar="N", help="Numbers passes from N."
+        ),
         click.Option(
             ["--repeats"],
             is_flag=True,
             help="Rows of one case and evaluator, with no pass column, are further passes.",
         ),
         _repeated(
-            "--ignore", metavar="NAME", help="A column that may differ between a case's passes."
+            "--ignore", metavar="NAME", help="A column that may differ between the rows of a case."
         ),
         _one("--extract", "REGEX", r"Finds the answer in longer text, as in 'Verdict: (\w+)'."),
         _repeated(

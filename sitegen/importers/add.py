@@ -12,7 +12,7 @@ import tomlkit
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers.assemble import Imported, Reader, assemble, audit
-from sitegen.importers.common import grouped, listed, natural
+from sitegen.importers.common import grouped, listed
 from sitegen.importers.entries import same_but_criterion
 from sitegen.importers.evaluators import switch_settings
 from sitegen.importers.request import Request
@@ -63,7 +63,7 @@ def _joined(old: Study, folder: Path, files: _Files, read: Reader, request: Requ
     """The whole study. Fills `files` in an order in which a second run can finish a killed one."""
     new, notes, _ = assemble(read, request, old)
     cases, labels = _sampled(old, new)
-    rows = _after_saved_passes(old, new) if request.repeats else new.saved
+    rows = _after_saved_passes(old, new) if request.repeats and not request.pass_ else new.saved
     answers, completed = _new_answers(old, rows, folder)
     added = study_files(replace(new.with_answers(answers), labels=labels))
     kept = {answer.slot: answer for answer in (*old.saved, *answers, *completed.values())}
@@ -137,24 +137,24 @@ def _new_cases(old: Study, new: Study) -> list[Case]:
         if bare not in (None, saved.expected, saved.original):
             remedy = "Add the answers alone with --column expected=, then use `sitegen label`."
             raise SitegenError(f"{place} another label in the study. {remedy}")
-    fresh, named = [case for case in new.cases if case.id not in known], {c.id for c in new.cases}
-    alike = {natural(case.id)[0]: case for case in old.cases if case.id not in named}
-    for case in fresh:
-        if (twin := alike.get(natural(case.id)[0])) and case.evidence in (None, twin.evidence):
-            fault = f"case {quote(case.id)} looks like the study's {quote(twin.id)}"
-            remedy = "spell them alike, if a spreadsheet changed the id, or else use a new one"
-            raise StudyError(Problem(new.cases_file, case.line, fault, remedy))
-    return fresh
+    return [case for case in new.cases if case.id not in known]
 
 
 def _after_saved_passes(old: Study, new: Study) -> list[Answer]:
-    """With --repeats, rows follow the study's passes, unless they are rows that it has already."""
+    """With --repeats, rows follow the study's passes, unless they may have been added before."""
     saved, rows = {answer.slot: answer for answer in old.saved}, []
     for own in grouped(new.saved, lambda answer: answer.slot[:3]).values():
         for shift in count():
             moved = [replace(answer, pass_=answer.pass_ + shift) for answer in own]
             if all(each.slot not in saved or _merged(saved[each.slot], each) for each in moved):
                 break
+        if same := [each for each in moved if each.slot in saved]:
+            last = max(slot[4] for slot in saved if slot[:3] == same[0].slot[:3])
+            raise SitegenError(
+                f"These answers of {quote(same[0].evaluator)} equal its pass {same[0].pass_} in "
+                f"the study, so they may have been added before.\nIf they are new, add --pass "
+                f"{last + 1}. To finish an add that was killed, add --pass {same[0].pass_}."
+            )
         rows += moved
     return rows
 

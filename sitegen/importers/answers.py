@@ -24,6 +24,13 @@ NO_MATCH = "The output matched no option."
 NO_OUTPUT = "No answer was saved."
 # With this many of an evaluator's outputs unmatched, the fault may be in how they are read.
 _SEVERAL, _SHARE = 3, 0.1
+_STATUS = re.compile(r"status|(^|\.)error\.|result\.type$", re.I)
+_UNSERVED = re.compile(
+    r"rate.?limit|too many requests|quota|expired|cancell?ed|overloaded|service unavailable"
+    r"|server.?error|bad gateway|connection.?(error|reset|refused)|(invalid|incorrect).api.key"
+    r"|(?<![,.])\b(429|50[023]|529)\b(?![,.]\d|.?(token|char|word|ms))",
+    re.I,
+)
 
 
 def read_answers(entries: Entries, study: Study) -> list[Answer]:
@@ -61,14 +68,38 @@ def read_answers(entries: Entries, study: Study) -> list[Answer]:
     answers = settle(study, rows, problems)
     if problems:
         raise StudyError(*problems)
+    if dropped := len(rows) - len(answers):
+        notes.append(f"Left out {plural(dropped, 'row')} that a later one repeats or retries.")
+    answers = _served(entries, rows, answers)
     if unmatched := [answer.raw or "" for answer in answers if answer.error == NO_MATCH]:
         notes.append(
             f"{plural(len(unmatched), 'output')} matched no option, and so gave no answer: "
             f"{_commonest(unmatched)}. To read them, use --option, --abstain, --map or --extract."
         )
-    if dropped := len(rows) - len(answers):
-        notes.append(f"Left out {plural(dropped, 'row')} that a later one repeats or retries.")
     return answers
+
+
+def _served(entries: Entries, rows: list[Answer], answers: list[Answer]) -> list[Answer]:
+    """A request that never ran says nothing of the evaluator, but only its owner can be sure."""
+    if entries.source.exact:
+        return answers
+    statuses = cache(lambda layout: [n for n in entries.plan.spare(layout) if _STATUS.search(n)])
+    why = {}
+    for row, (layout, _, saved, _) in zip(rows, entries.answers, strict=True):
+        unread = statuses(layout) if row.error and not row.raw else ()
+        texts = [row.error or "", *(text_of(layout.get(saved, name)) for name in unread)]
+        why[row.slot] = next((_first_line(t) for t in texts if _UNSERVED.search(t)), "")
+    if not (causes := [why[answer.slot] for answer in answers if why[answer.slot]]):
+        return answers
+    fact = f"{plural(len(causes), 'request')} may never have run: {_commonest(causes)}."
+    # A tool's own format has told a sample that failed from one that was cancelled.
+    if not (told := entries.request.unserved or "wrong" * bool(entries.source.extras)):
+        raise SitegenError(
+            f"{fact} Add --unserved missing to leave out each, or --unserved wrong to count it as "
+            "the evaluator's mistake."
+        )
+    entries.source.notes.append(f"{fact} Each counts as {told}, which --unserved can change.")
+    return [answer for answer in answers if told == "wrong" or not why[answer.slot]]
 
 
 def _stray_probabilities(entries: Entries, options: Options, names: list[str]) -> set[str]:
@@ -101,9 +132,11 @@ def _name_listed(entries: Entries, names: list[str], find: Callable[[str], str |
     named = [(row["probabilities"], find(row["answer"])) for row in rows if "probabilities" in row]
     against = sum(chances[said] < max(chances.values()) for chances, said in named if said)
     if len(named) < len(rows) or 2 * against > len(rows):
+        fault = f" As {listed(map(str, order))}, they contradict {plural(against, 'answer')}."
         raise SitegenError(
-            f"The probabilities are lists, such as {quote(rows[0]['listed'])}. Give the option for "
-            "each place with --option, in order, or leave them out with --column probabilities=."
+            f"The probabilities are lists, such as {quote(rows[0]['listed'])}."
+            f"{fault * (len(named) == len(rows))} Give the option for each place with --option, in "
+            "order, or leave them out with --column probabilities=."
         )
     entries.source.notes.append(f"Read each list of probabilities as {listed(map(str, order))}.")
 

@@ -11,6 +11,7 @@ from sitegen.importers import doubts, report, runs, survey
 from sitegen.importers.answers import read_answers
 from sitegen.importers.entries import Entries, as_tables
 from sitegen.importers.evaluators import name_evaluators, switch_settings
+from sitegen.importers.joins import require_sound_joins
 from sitegen.importers.passes import number_passes
 from sitegen.importers.plan import Plan
 from sitegen.importers.question import infer_question, require_same_question
@@ -72,6 +73,7 @@ def _study(plan: Plan) -> Study:
     evaluators = name_evaluators(entries)
     runs.name_runs(entries)
     number_passes(entries)
+    require_sound_joins(entries)
 
     if question:
         require_same_question(entries, question)

@@ -130,6 +130,8 @@ def _namesakes(sheet: Loaded, named: list[Use], closed: set[str], notes: list[st
     has_case = any(fold(column) == "case" for column in sheet.top)
     found: list[Use] = []
     for use in filter(None, (_use(name) for name in sheet.top if name not in taken)):
+        if use.field == "probabilities" and any(n.startswith(f"{use.column}.") for n in taken):
+            continue  # a flag took the part that counts
         if use.field in closed or (has_case and fold(use.column) == "id"):
             continue
         if twins := [each.column for each in found if each[1:] == use[1:]]:

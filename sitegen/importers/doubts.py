@@ -5,7 +5,8 @@ What a column is called or holds only decides whether to ask. It never decides t
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import mode
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
@@ -25,10 +26,17 @@ _OPTIONAL = re.compile(r"^(probabilities|pass)\b|(?<=answer and an )error|^score
 def require_columns(plan: Plan) -> None:
     """Stops once, with every field that still needs a column."""
     told, needs = plan.request.columns, []
+    for layout in filter(_lacks_header, plan.layouts):
+        raise Stop(
+            f"The first line of {layout.name} looks like a row: {listed(layout.top, 4)}. Add "
+            f"{flag('no-header', layout.name)} and name the columns by number, or give it a header."
+        )
     unanswered = [layout.name for layout in plan.results if not layout.answers]
     if unanswered:
         apart = f". It is lacking in {listed(unanswered, 2)}. A file of labels goes after --cases."
         needs.append(_NAME_ANSWER + apart * (len(plan.results) > 1))
+        if any(layout.find("probabilities") for layout in plan.results):
+            needs[-1] += ". 'probabilities' needs the answer in a column beside it"
     unlabelled = not (plan.old or "expected" in told or plan.columns("expected"))
     if unlabelled and (unanswered or any(_may_hold_labels(plan, x) for x in plan.layouts)):
         needs.append(NAME_LABEL)
@@ -49,6 +57,21 @@ def require_columns(plan: Plan) -> None:
         raise Stop("\n  ".join(["Say which column holds", *needs]))
     for layout in plan.results:
         _require_one_question(plan.columns("expected"), list(layout.answers), layout)
+
+
+def _lacks_header(layout: Layout) -> bool:
+    """Are the id and a verdict, or two verdicts, headed by what could be their own values?"""
+
+    def among(field: str, shape: Callable[[str], str]) -> int:
+        heads = {name: re.sub(r"#\d+$", "", name) for name in layout.columns[field]}
+        return sum(shape(head) in map(shape, layout.texts(n)) for n, head in heads.items())
+
+    # --no-header and pandas number the columns, and people may number their raters.
+    numbered = ([str(first + n) for n in range(len(layout.top))] for first in (0, 1))
+    if not layout.table.delimited or layout.top in numbered or "id" in map(fold, layout.top):
+        return False
+    verdicts = among("expected", str) + among("answer", str)
+    return bool(verdicts) and verdicts + among("case", partial(re.sub, r"\d+", "0")) > 1
 
 
 def _may_hold_labels(plan: Plan, layout: Layout) -> bool:

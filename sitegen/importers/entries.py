@@ -4,17 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-from sitegen.errors import Problem, SitegenError, plural, quote
+from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
 from sitegen.importers.columns import SECONDS, VERDICTS, Layout, Use
 from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
 from sitegen.importers.doubts import refusal
 from sitegen.importers.plan import Plan
 from sitegen.importers.request import Stop, flag
 from sitegen.importers.source import DRAWN, LEFT_OUT, as_evidence
+from sitegen.redaction import redact
 from sitegen.study.evidence import criterion_of
 from sitegen.study.labels import ANONYMOUS
 from sitegen.study.labels_file import labeller
@@ -23,7 +25,7 @@ from sitegen.study.options import fold_option
 from sitegen.study.rows import is_chat, mapping, object_in, read_id
 from sitegen.study.size_limits import MAX_ID_LENGTH
 from sitegen.tables.cells import BadValue, as_text, caseless, is_unknown, number, text_of
-from sitegen.tables.dotted import opened
+from sitegen.tables.dotted import opened, reach
 from sitegen.tables.layouts import Childless
 from sitegen.tables.read import Row, Table
 
@@ -34,9 +36,7 @@ _FIGURE = re.compile(r"\d*[.,]\d+|[\d.,]+ ?%|\d+/\d+")
 # Some people mean "no label" by these, and others "does not apply".
 _MAYBE_A_CLASS = {"na", "n/a", "-", "–", "—"}
 # What a row can say of its case, and how two rows' spellings of it are compared.
-_FACTS: Row = {"label": meaning, "tag": caseless} | dict.fromkeys(
-    ("evidence", "note", "group"), str.strip
-)
+_FACTS: Row = {"tag": caseless} | dict.fromkeys(("evidence", "note", "group"), str.strip)
 
 
 class Entry(NamedTuple):
@@ -63,6 +63,10 @@ class Entries:
         self.plan, self.source, self.request = plan, plan.source, plan.request
         self.cases: dict[str, Entry] = {}
         self.answers: list[Entry] = []
+        # Each row of a table of cases or labels, with its `case`, and its label as `answer`.
+        self.described: list[Entry] = []
+        # The row that gave each case's label, by labeller.
+        self._labelled: dict[tuple[str, str], Entry] = {}
         self._maps = {fold_option(old): new for old, new in self.request.maps.items()}
         try:
             re.compile(self.request.extract or "")
@@ -98,6 +102,12 @@ class Entries:
     def labels_of(self, id_: str) -> list[str]:
         return list(self.cases[id_].values["label"].values())
 
+    def evidence_of(self, id_: str) -> Any:
+        if (old := self.plan.old) and id_ in old.case_of:
+            return old.case_of[id_].evidence
+        shown = self.cases[id_].values["evidence"]
+        return as_evidence(shown) if "evidence" in shown else shown
+
     def _occasion(self, layout: Layout, row: Row) -> tuple[str, str]:
         """The row's run and variant."""
         if layout.role:
@@ -127,7 +137,13 @@ class Entries:
         facts = [*self._facts(layout, row), *facts]
         if variant:  # its evidence is altered, and an exchange may have turned its label too
             facts = [fact for fact in facts if fact[0] == "label" and not self.request.exchange]
+        if layout.role:
+            label = next((value for what, _, value in facts if what == "label"), "")
+            self.described.append(Entry(layout, line, row, {"case": id_, "answer": label}))
         for what, name, value in facts:
+            if what == "label":
+                self._take_label(case, name, Entry(layout, line, row, {"label": value}))
+                continue
             known = case.values[what].setdefault(name, value) if value not in (None, "") else value
             if known == value or _FACTS[what](str(known)) == _FACTS[what](str(value)):
                 continue
@@ -146,6 +162,19 @@ class Entries:
         for part in evidence.items() if run else ():
             whose["criterion"] = whose.get("criterion") or criterion_of(_part(*part))
         return whose
+
+    def _take_label(self, case: Entry, by: str, new: Entry) -> None:
+        """One person has one label for a case: the only one that they gave, or the --latest."""
+        if not new.values["label"]:
+            return
+        old = self._labelled.setdefault(key := (case.values["id"], by), new)
+        column = self.request.latest
+        times = [_moment(each, column) for each in (old, new)] if column and old is not new else []
+        if len(set(times)) > 1:
+            self._labelled[key] = new if times[1] > times[0] else old
+        elif meaning(old.values["label"]) != meaning(new.values["label"]):
+            raise _two_labels(self.plan, key, old, new)
+        case.values["label"][by] = self._labelled[key].values["label"]
 
     def _facts(self, layout: Layout, row: Row) -> Iterator[tuple[str, str, str]]:
         """The row's labels, note and tags: each one's kind, name and text."""
@@ -211,6 +240,11 @@ class Entries:
             elif name == "answer" and value is None:  # perhaps text that was meant to be JSON
                 if isinstance(whole := row.get(layout.steps(column)[0]), str) and whole:
                     answer.setdefault("raw", whole)
+                # A service puts its `error` where the answer would have been.
+                path = () if "error" in self.request.columns else layout.steps(column)
+                beside = (reach(row, (*path[:n], "error")) for n in range(1, len(path)))
+                if error := next(filter(None, beside), None):
+                    answer.setdefault("error", error)
             # A hash covers the question's exact wording, which a table does not carry.
             elif value not in (None, "") and name != "input_sha256":
                 answer[name] = value
@@ -230,6 +264,7 @@ class Entries:
     def _keep(self, ids: set[str]) -> None:
         self.cases = {id_: case for id_, case in self.cases.items() if id_ in ids}
         self.answers = [entry for entry in self.answers if entry.values["case"] in ids]
+        self.described = [entry for entry in self.described if entry.values["case"] in ids]
 
     def _drop_footers(self) -> None:
         """A total or a footnote has no label or evidence, and at most a figure for an answer."""
@@ -257,6 +292,8 @@ class Entries:
                 )
             if strays and self.request.cases:
                 yield f"Not in {where}: {plural(len(strays), 'case')}, such as {listed(strays, 3)}."
+            if lone := [i for i in self.cases if i not in answered and self.labels_of(i)]:
+                yield f"No answer to {plural(len(lone), 'labelled case')}: {listed(lone, 3)}."
         unnamed = plan.key != "case" and "case" not in self.request.columns
         if unnamed and plan.old and answered.isdisjoint(case.id for case in plan.old.cases):
             raise Stop(
@@ -294,13 +331,44 @@ def _is_numbers(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(type(x) in (int, float) for x in value)
 
 
+def _moment(entry: Entry, column: str) -> float:
+    layout = entry.layout
+    text = layout.joined(entry.row, list(layout.find(column))[:1])
+    try:
+        if re.fullmatch(r"[\d.]+", text):
+            return float(text)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        remedy = "write a number, or a time such as 2027-01-31T09:00"
+        fault = f"--latest cannot order {quote(text)}"
+        raise StudyError(Problem(layout.name, entry.line, fault, remedy)) from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _two_labels(plan: Plan, key: tuple[str, str], old: Entry, new: Entry) -> Stop:
+    id_, by = key
+    lines = [
+        f"{new.layout.name}:{new.line}: case {quote(id_)} has another label"
+        f"{f' from {quote(by)}' * bool(by)} than at {old.layout.name}:{old.line}."
+    ]
+    for name in plan.spare(new.layout):
+        held = [redact(each.layout.joined(each.row, [name])[:1000]) for each in (old, new)]
+        lines += [f"  They differ in {quote(name)}: {listed(held)}"] * (held[0] != held[1])
+    select = "--labels-where NAME=VALUE, and keep the others from the answers with " * (
+        new.layout.role == " of labels"
+    )
+    whose = " If they are several people's, say whose with --column labeller=NAME." * (not by)
+    return Stop(
+        "\n".join(lines[:9]) + "\nIf these are different cases, name each column of the id with "
+        f"--column case=NAME.{whose} If one was revised, name the column of times with --latest "
+        f"NAME. If one is withdrawn or of another question, select with {select}--where NAME=VALUE."
+    )
+
+
 def _disagreement(what: str, here: Entry, case: Entry) -> Stop:
-    remedy = {
-        "label": "If the rows are several people's labels, say whose with --column labeller=NAME. "
-        "If they are of several questions, keep one with --where NAME=VALUE.",
-        "evidence": "If only --cases holds the evidence, add --ignore NAME."
-        * bool(case.layout.role),
-    }.get(what, f"If the column means something else, add --column {what}=.")
+    remedy = f"If the column means something else, add --column {what}=."
+    if what == "evidence":
+        remedy = "If only --cases holds the evidence, add --ignore NAME." * bool(case.layout.role)
     return Stop(
         f"{here.layout.name}:{here.line}: case {quote(case.values['id'])} has "
         f"{'other' if what == 'evidence' else 'another'} {what} than at "

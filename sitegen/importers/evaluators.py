@@ -9,7 +9,7 @@ from typing import Any
 
 from sitegen.errors import Problem, SitegenError, StudyError, quote
 from sitegen.importers.columns import tag_name
-from sitegen.importers.common import grouped, listed, marked, public_names
+from sitegen.importers.common import grouped, listed, marked, public_names, unwrapped
 from sitegen.importers.entries import Entries
 from sitegen.importers.request import Request, Stop
 from sitegen.study.model import Study
@@ -42,6 +42,8 @@ def name_evaluators(entries: Entries) -> list[dict[str, Any]]:
             raise SitegenError(f"--grader is {listed(unknown)}. Use any of {listed(ids)}.")
         ids = {name: ids[name] for name in request.graders}
         entries.answers = [e for e in entries.answers if e.values["evaluator"] in ids.values()]
+    if not (source.exact or run):
+        _mind_stray_marks(entries)
     if len(ids) > MAX_EVALUATORS:
         raise Stop(
             f"The limit is {MAX_EVALUATORS} evaluators, and here are {listed(ids, 3)}. Name the "
@@ -50,6 +52,23 @@ def name_evaluators(entries: Entries) -> list[dict[str, Any]]:
     known, renamed = source.evaluators, {"name": None} if run else {}
     order = {ids[name]: known.get(name, {}) for name in [*known, *sorted(ids)] if name in ids}
     return [{"id": id_, **table, **renamed} for id_, table in order.items()]
+
+
+def _mind_stray_marks(entries: Entries) -> None:
+    """`kite.` beside `kite` is a slip if they share no case, and may be one even if they do."""
+    new = {(entry.values["evaluator"], entry.values["case"]) for entry in entries.answers}
+    old = {(a.evaluator, a.case) for a in entries.plan.old.saved} if entries.plan.old else set()
+    fresh, answered = {id_ for id_, _ in new} - {id_ for id_, _ in old}, new | old
+    for twins in grouped(sorted(dict(answered)), lambda id_: unwrapped(caseless(id_))).values():
+        if len(twins) == 1 or fresh.isdisjoint(twins):
+            continue
+        fact = f"The evaluators {listed(twins)} differ only in the marks around their names"
+        cases = [case for id_, case in answered if id_ in twins]
+        if len(cases) == len(set(cases)):
+            raise SitegenError(
+                f"{fact}, and share no case. Spell them alike if they are one, or else rename one."
+            )
+        entries.source.notes.append(f"{fact}. They stay apart; if they are one, spell them alike.")
 
 
 def _id_in(old: Study, name: str, id_: str) -> str:

@@ -17,17 +17,18 @@ from sitegen.importers.request import Stop
 from sitegen.tables.cells import caseless, fold, is_no_error, text_of
 
 # What any two calls may differ in: the evaluator's own words, and what the call took and when.
-_OF_A_CALL = re.compile(
+OF_A_CALL = re.compile(
     r"reason|rational|expla|justif|critique|comment|thought|thinking|(\b|_)(why|raw)(\b|_)|error"
     r"|latency|duration|elapsed|cost$|tokens$"
 )
-_MOMENT = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d|\d{10}")
-_NUMBER = re.compile(r"[-+$]?[\d.,]+(e-?\d+)? ?(%|m?s)?")
+_SETTING = re.compile(r"(effort|budget(_tokens)?|temperature|top_?[pk]|max_?[a-z_]*tokens)$")
+MOMENT = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d|\d{10}")
+NUMBER = re.compile(r"[-+$]?[\d.,]+(e-?\d+)? ?(%|m?s)?")
 _COUNTER = re.compile(
     r"(repeat|repetition|epoch|trial|attempt|(^|[._])(run|rep|seed))(_id|_index)?$"
 )
 _SERIAL = re.compile(r"(^|[._]|(request|response|call|trace|span|run)_?)(uu)?id$")
-_ENOUGH_CASES = 2_000
+ENOUGH_CASES = 2_000
 
 
 def number_passes(entries: Entries) -> None:
@@ -41,11 +42,13 @@ def number_passes(entries: Entries) -> None:
     differing = {} if source.extras else dict(_differences(entries.plan, untold or repeated))
     if untold or differing:
         raise _refusal((untold or repeated)[0], differing, bool(untold))
-    further = 0
+    if entries.request.pass_ and entries.having("pass"):
+        raise SitegenError("These rows number their passes. Drop --pass, or add --column pass=.")
+    further, first = 0, entries.request.pass_ or 1
     for group in groups:
-        for number, entry in enumerate((each for each in group if "pass" not in each.values), 1):
+        for number, entry in enumerate((e for e in group if "pass" not in e.values), first):
             entry.values["pass"] = number
-            further += number > 1
+            further += number > first
     if further:
         note = f"Read {plural(further, 'repeated row')} as further passes, numbered in file order."
         source.notes.append(note)
@@ -73,7 +76,10 @@ def _refusal(group: list[Entry], differing: dict[str, list[str]], untold: bool) 
             "NAME=VALUE. If passes may differ in it, add --ignore NAME."
         )
     elif len({entry.layout for entry in group}) > 1:
-        lines.append("If each file is another evaluator's, add --column evaluator=@file.")
+        lines.append(
+            "If the files are exports that overlap, import one and then --add the other. If each "
+            "is another evaluator's, add --column evaluator=@file."
+        )
     if untold:
         lines.append(
             "If the rows are repeats of one request, add --repeats, or name the column that "
@@ -86,33 +92,36 @@ def _differences(plan: Plan, groups: list[list[Entry]]) -> Iterator[tuple[str, l
     """Each column that tells the rows of a group apart, with its values in one group."""
     answered = ([e for e in group if is_no_error(e.values.get("error"))] for group in groups)
     groups = [group for group in answered if len(group) > 1]
-    groups = groups[:: 1 + len(groups) // _ENOUGH_CASES]
+    groups = groups[:: 1 + len(groups) // ENOUGH_CASES]
     layouts = dict.fromkeys(entry.layout for group in groups for entry in group)
-    found = (n for x in layouts for n in (*plan.spare(x), *x.columns["tags"], *x.columns["model"]))
-    ignored = [n for x in layouts for name in plan.request.ignore for n in x.find(name)]
-    inside = tuple(f"{name}." for name in ignored)
-    for name in dict.fromkeys(found):
-        if f"{name}.".startswith(inside) or _OF_A_CALL.search(fold(name)):
-            continue
+    for name in dict.fromkeys(n for x in layouts for n in plan.unexcused(x, "tags", "model")):
         cells = [[(e, text_of(e.layout.get(e.row, name)).strip()) for e in g] for g in groups]
-        cells = [[(entry, text) for entry, text in group if text] for group in cells]
+        # A setting is known by its name, or by how it divides the rows. Its default may be a blank.
+        divides = len(cells) > 1 and name not in plan.columns("model") and _divides(cells)
+        setting = divides or bool(_SETTING.search(fold(name)))
+        if not setting:
+            cells = [[(entry, text) for entry, text in group if text] for group in cells]
         mixed = [group for group in cells if len({caseless(text) for _, text in group}) > 1]
         # Where a column names the evaluator, its version may drift, and the audit reports that.
         served = name in plan.columns("model") and plan.columns("evaluator")
-        if mixed and (_divides(cells) if served else _tells_apart(name, cells)):
+        if mixed and (_divides(cells) if served else _tells_apart(name, cells, setting)):
             yield name, [text for _, text in mixed[0]]
 
 
-def _tells_apart(name: str, cells: list[list[tuple[Entry, str]]]) -> bool:
-    rows = {id(entry.row): text for group in cells for entry, text in group}
+def _tells_apart(name: str, cells: list[list[tuple[Entry, str]]], setting: bool) -> bool:
+    if _SETTING.search(fold(name)):
+        return True
+    rows = {id(entry.row): text for group in cells for entry, text in group if text}
     values = set(rows.values())
-    if all(map(_MOMENT.match, values)) or _follows_answer(cells):
+    if all(map(MOMENT.match, values)) or _follows_answer(cells):
         return False
     if _SERIAL.search(fold(name)) and len(values) == len(rows):
         return False
     if _COUNTER.search(fold(name)) and all(map(str.isdecimal, values)):
         return False
-    return not all(map(_NUMBER.fullmatch, values)) or (len(cells) > 1 and _divides(cells))
+    if OF_A_CALL.search(fold(name)):
+        return setting
+    return not all(map(NUMBER.fullmatch, values)) or (len(cells) > 1 and _divides(cells))
 
 
 def _divides(cells: list[list[tuple[Entry, str]]]) -> bool:
@@ -121,16 +130,20 @@ def _divides(cells: list[list[tuple[Entry, str]]]) -> bool:
     return any(len(shape) > 1 and 2 * count > len(cells) for shape, count in shapes.items())
 
 
-def _follows_answer(cells: list[list[tuple[Entry, str]]]) -> bool:
-    """Is it the reply that each answer came from, or does it change only with the answer?"""
+def is_reply(cells: list[list[tuple[Entry, str]]]) -> bool:
+    """Is it the reply that each answer came from? A prompt names every option."""
     said = [(entry.values["answer"].casefold(), text) for group in cells for entry, text in group]
     options = {answer for answer, _ in said}
-    if len(options) > 1 and all(len(a) > 1 and a in text.casefold() for a, text in said):
-        # A prompt names every option.
-        return 2 * sum(all(a in text.casefold() for a in options) for _, text in said) < len(said)
+    if len(options) < 2 or not all(len(a) > 1 and a in text.casefold() for a, text in said):
+        return False
+    return 2 * sum(all(a in text.casefold() for a in options) for _, text in said) < len(said)
+
+
+def _follows_answer(cells: list[list[tuple[Entry, str]]]) -> bool:
+    """Is it the reply, or does it change only with the answer?"""
     alike = [x for g in cells for x in grouped(g, lambda cell: cell[0].values["answer"]).values()]
     steady = [len({text for _, text in each}) == 1 for each in alike if len(each) > 1]
-    return bool(steady) and all(steady)
+    return is_reply(cells) or (bool(steady) and all(steady))
 
 
 def _require_pass_numbers(by_case: list[list[Any]]) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ class Plan:
         self.results = [self._load(table) for table in source.tables]
         # The columns that select rows, and the tables of cases that alone hold such a column.
         self.selecting, self.narrowing = set[str](), list[Layout]()
+        self.fixed = set[str]()  # the columns whose values a flag lists
         empty = "this table has no rows", "give a row for each answer"
         problems = [Problem(x.name, None, *empty) for x in self.layouts if not x.rows]
         if source.problems or problems:
@@ -89,7 +90,7 @@ class Plan:
         request, flags, notes = self.request, self._flags, self.source.notes
         where, of_labels = _conditions(request.where), _conditions(request.labels_where)
         named = [*flags, *(Use(c.column, "") for c in where + of_labels)]
-        for use in (*named, *(Use(name, "") for name in request.ignore)):
+        for use in (*named, *(Use(name, "") for name in (*request.ignore, request.latest or ""))):
             if (name := use.column) and not any(x.found(use) for x in self.layouts):
                 known = [leaf for layout in self.layouts for leaf in layout.leaves]
                 raise Stop(f"No column is called {quote(name)}. {choices(name, known)}")
@@ -135,6 +136,8 @@ class Plan:
         self.selecting = {
             n for x in self.layouts for c in where + of_labels for n in x.find(c.column)
         }
+        told = [c.column for c in where + of_labels if not c.negated]
+        self.fixed = {name for x in self.layouts for column in told for name in x.find(column)}
         shared = [c for c in where if any(x.find(c.column) for x in self.results)]
         cases, results, labels = [], [], []
         for layout in self.cases:
@@ -152,7 +155,15 @@ class Plan:
                 layout = layout.where(_test(layout, of_labels), False)
             results.append(layout.where(_test(layout, shared)))
         if of_labels and not any(x.rows for x in labels):
-            raise Stop(f"No row meets --labels-where {listed(self.request.labels_where)}.")
+            fault = f"No row meets --labels-where {listed(self.request.labels_where)}"
+            for x, column in product(self.results, dict.fromkeys(c.column for c in general)):
+                met = x.where(_test(x, of_labels + [c for c in general if c.column != column]))
+                if held := [text_of(x.get(row, n)) for n in x.find(column) for _, row in met.rows]:
+                    raise Stop(
+                        f"{fault} and also --where on {quote(column)}, where the labels have "
+                        f"{listed(held)}. Choose theirs with --labels-where {column}=VALUE."
+                    )
+            raise Stop(f"{fault}{' and also --where' * bool(general)}.")
         if not any(x.rows for x in results) or not all(x.rows for x in cases):
             raise Stop("--where and --labels-where leave no row of answers.")
         total, kept_rows = (sum(len(x.rows) for x in xs) for xs in (self.results, labels + results))
@@ -170,6 +181,12 @@ class Plan:
         extras = self.source.extras if layout.answers else ()
         used = {name for u in layout.uses for name in (u.column, *layout.leaves_in(u.column))}
         return [n for n in layout.leaves if n not in used and n.startswith(extras or "")]
+
+    def unexcused(self, layout: Layout, *fields: str) -> list[str]:
+        """Those, and the fields' own, that --ignore does not name."""
+        ignored = tuple(f"{n}." for name in self.request.ignore for n in layout.find(name))
+        names = chain(self.spare(layout), *(layout.columns[field] for field in fields))
+        return [name for name in names if not f"{name}.".startswith(ignored)]
 
 
 def _conditions(texts: Sequence[str]) -> list[Condition]:

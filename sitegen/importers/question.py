@@ -20,6 +20,7 @@ from sitegen.study.size_limits import MAX_OPTIONS
 from sitegen.tables.cells import VERDICTS
 
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
+_DECIMAL, _WHOLE = re.compile(r"-?\d*[.,]?\d+"), re.compile(r"-?\d+([.,]0+)?$")
 _MOST_LEVELS = 10
 _ENOUGH_ANSWERS = 3
 
@@ -84,6 +85,14 @@ def _options(entries: Entries, answers: list[str]) -> list[str]:
     offered = [request.maps.get(name, name) for name in source.options]
     listed_first = [*request.options, *offered, *_distribution_names(entries, seen)]
     declared = list(dict.fromkeys(filter(str.strip, listed_first)))
+    numbers = {text for text in map(fold_option, set(labels)) if _DECIMAL.fullmatch(text)}
+    between = sorted(n for n in numbers - set(map(fold_option, declared)) if not _WHOLE.match(n))
+    if between and len(between) < len(numbers) and not request.type:
+        raise SitegenError(
+            f"Labels such as {listed(between, 3)} may be averages of people who disagreed. For "
+            f"each, add {flag('map', f'{between[0]}=')} if it is no label, or "
+            f"{flag('option', between[0])} if it is a class."
+        )
     roles = [name for name in chain(*request.roles.values()) if fold_option(name) in seen]
     names = declared if source.exact else _names(declared, labels + roles)
     if merged := sorted(set(map(fold_option, set(labels))) - set(map(fold_option, names))):

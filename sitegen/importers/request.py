@@ -23,7 +23,13 @@ class Request:
     # Each is COLUMN=VALUE or COLUMN!=VALUE.
     where: Sequence[str] = ()
     labels_where: Sequence[str] = ()
+    # The column that dates one person's labels of a case.
+    latest: str | None = None
+    # What a request counts as, if the service never ran it.
+    unserved: Literal["missing", "wrong"] | None = None
     repeats: bool = False
+    # The number of each case's first row.
+    pass_: int | None = None
     ignore: Sequence[str] = ()
     task: str | None = None
     scorer: str | None = None

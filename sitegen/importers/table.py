@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import tee
 from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import Any, Literal
 
 from sitegen.errors import SitegenError, StudyError
 from sitegen.importers.assemble import assemble
@@ -38,6 +38,8 @@ def from_table(
     no_header: str | Sequence[str] = (),
     where: str | Sequence[str] | Mapping[str, Any] = (),
     labels_where: str | Sequence[str] | Mapping[str, Any] = (),
+    latest: str | None = None,
+    unserved: Literal["missing", "wrong"] | None = None,
     repeats: bool = False,
     ignore: str | Sequence[str] = (),
     extract: str | None = None,

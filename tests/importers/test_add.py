@@ -145,8 +145,9 @@ def test_further_passes_are_told_their_first_number(study):
 
 
 def test_repeats_follow_the_studys_passes_once(study):
-    for _ in range(2):
-        assert added(study, "owl", "id,answer | 1,fresh | 2,mouldy", "--repeats").exit_code == 0
+    for status in (0, 1):
+        result = added(study, "owl", "id,answer | 1,fresh | 2,mouldy", "--repeats")
+        assert result.exit_code == status
         assert tally(loaded(study)) == {"owl": (3, 4)}
 
 

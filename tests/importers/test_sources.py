@@ -62,7 +62,7 @@ EXPORTS = {
         {"trace_id": trace, "request": f"Ask {trace}", "response": "So.", "tags": {"user": "me"}}
         | {
             "assessments": [
-                {"assessment_name": name, "feedback": {"value": value}}
+                {"assessment_name": name, "feedback": {"value": value}, "valid": True}
                 | {
                     "source": {
                         "source_type": "HUMAN" if person else "LLM_JUDGE",
