@@ -349,7 +349,8 @@ def _two_labels(plan: Plan, key: tuple[str, str], old: Entry, new: Entry) -> Sto
     id_, by = key
     lines = [
         f"{new.layout.name}:{new.line}: case {quote(id_)} has another label"
-        f"{f' from {quote(by)}' * bool(by)} than at {old.layout.name}:{old.line}."
+        f"{f' from {quote(by)}' * bool(by)} than at {old.layout.name}:{old.line}: "
+        f"{quote(new.values['label'])} against {quote(old.values['label'])}."
     ]
     for name in plan.spare(new.layout):
         held = [redact(each.layout.joined(each.row, [name])[:1000]) for each in (old, new)]

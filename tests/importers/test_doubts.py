@@ -76,6 +76,7 @@ def test_a_revised_label(order, early, late):
     name, flags = scores("name", given[::order]), (*LIST, "--column=labeller=by")
     said = stop(name, *flags)
     assert "from 'pat'" in said and "differ in 'at'" in said and "labeller=NAME" not in said
+    assert "'good' against 'bad'" in said or "'bad' against 'good'" in said
     assert "cannot order 'tone'" in stop(name, *flags, "--latest=name")
     assert right(name, *flags, "--latest=at") == {"t": (8, 10)}
 
