@@ -163,15 +163,18 @@ def build(
 
 
 def _public_suite(suite: Suite, studies: Mapping[str, Study]) -> Suite:
-    """With its introduction's links to withheld cases following their numbers."""
+    """With the withheld cases that its own text names under their numbers."""
     from sitegen.study.slugs import slug
     from sitegen.study.stand_ins import StandIns
+    from sitegen.study.withheld import with_ids_numbered
 
-    intro = suite.intro
     for name, study in studies.items():
-        if intro and study.settings.publish != "everything":
-            intro = StandIns(study).prose(intro, f"{slug(name)}/")
-    return replace(suite, intro=intro)
+        if study.settings.publish != "everything":
+            names, folder = StandIns(study), f"{slug(name)}/"
+            intro = suite.intro and names.prose(suite.intro, folder)
+            settings = with_ids_numbered(suite.settings, names, folder)
+            suite = replace(suite, intro=intro, settings=settings)
+    return suite
 
 
 def freeze(folder: Folder) -> str | dict[str, str]:

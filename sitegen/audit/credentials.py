@@ -14,6 +14,7 @@ from sitegen.errors import Problem, quote
 from sitegen.redaction import credential_in, credential_line
 from sitegen.study import labels_file, policy, runs_file, settings_file
 from sitegen.study.evidence import leaves
+from sitegen.study.load import read_text
 from sitegen.study.memo import Memo
 from sitegen.study.model import Study
 from sitegen.study.settings import PublicEvaluator
@@ -46,7 +47,7 @@ def credentials(study: Study, memo: Memo | None = None) -> list[Problem]:
     def search(value: Any) -> str | None:
         if not value:
             return None
-        text = value if isinstance(value, str) else to_json(value).decode()
+        text = _as_text(value)
         return memo.reuse(text, lambda: credential_in(text)) if memo else credential_in(text)
 
     public = study if study.settings.publish == "everything" else withheld(study, StandIns(study))
@@ -75,22 +76,29 @@ def _everywhere(study: Study, public: Study, search: Search) -> Iterator[_Found]
     for row, field, kind in _in_rows(public.cases, search):
         case = study.cases[row]
         who = "this case" if credential_in(case.id) else f"case {quote(case.id)}"
-        yield _Found(study.cases_file, case.line, _has(who, kind, f"its {field}"), case.id)
+        where = "its label" if field in ("expected", "replaced") else f"its {field}"
+        yield _Found(study.cases_file, case.line, _has(who, kind, where), case.id)
     saved = study.saved
     for row, field, kind in _in_rows(public.saved, search, once=True):
         answer = saved[row]
         # A file is often named after its evaluator.
         file = "results" if credential_in(answer.file) else answer.file
         yield _Found(file, answer.line, _has("this answer", kind, f"its {field}"), "results")
-    for _, field, kind in _in_rows(public.labels, search, once=True):
+    for row, field, kind in _in_rows(public.labels, search, once=True):
+        line = _line(study, labels_file.NAME, getattr(public.labels[row], field))
         message = _has("a label", kind, f"its {quote(field)}")
-        yield _Found(labels_file.NAME, None, message, labels_file.NAME)
+        yield _Found(labels_file.NAME, line, message, labels_file.NAME)
     for key, value in leaves(_public_settings(public)):
         if what := search(str(value)):
-            yield _Found(settings_file.NAME, None, f"{key} has what looks like {what}", key)
+            line = _line(study, settings_file.NAME, value)
+            yield _Found(settings_file.NAME, line, f"{key} has what looks like {what}", key)
     for field in text_fields(Study):
         if field not in {"settings", "cases", "answers", "others", "labels", *_UNSEARCHED}:
-            yield from _in_file(_FILES.get(field, field), getattr(public, field), search)
+            file, value = _FILES.get(field, field), getattr(public, field)
+            if what := search(value):
+                yield _Found(
+                    file, _line(study, file, value), f"this has what looks like {what}", file
+                )
 
 
 def _has(who: str, kind: str, where: str) -> str:
@@ -128,7 +136,10 @@ def _public_settings(study: Study) -> dict[str, Any]:
     return settings
 
 
-def _in_file(file: str, value: Any, search: Search) -> Iterator[_Found]:
-    if kind := search(value):
-        line = credential_line(value) if isinstance(value, str) else None
-        yield _Found(file, line, f"this has what looks like {kind}", file)
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value).decode()
+
+
+def _line(study: Study, file: str, value: Any) -> int | None:
+    source = study.folder and read_text(study.folder, file)
+    return credential_line(source, _as_text(value)) if source else None

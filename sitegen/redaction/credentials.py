@@ -5,6 +5,7 @@ Each pattern starts at a fixed prefix or at the start of a word, which keeps a s
 
 import re
 import string
+from collections.abc import Iterator
 
 # In JSON or a repr, the letter before a word may belong to an escape such as \n or %20.
 WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -59,16 +60,26 @@ def may_hold_key(text: str) -> bool:
     return False
 
 
-def credential_in(text: str) -> str | None:
-    """The kind of the first well-formed credential in the text, such as "a GitHub token"."""
-    if may_hold_key(text) and _START.search(text) and (found := KEY.search(text)):
-        return _KINDS[(found.lastindex or 1) - 1][0]
+def _credentials(text: str) -> Iterator[tuple[str, str]]:
+    """The kind and the text of each."""
+    if "\\_" in text:
+        # Markdown editors escape underscores, and a page shows them plain again.
+        text = re.sub(r"(?<!\\)\\++_", "_", text)
+    if may_hold_key(text) and _START.search(text):
+        for found in KEY.finditer(text):
+            yield _KINDS[(found.lastindex or 1) - 1][0], found[0]
     for user, password in _LOGIN.findall(text):
         if password != user and not _PLACEHOLDER.search(password):
-            return "an address with a password"
-    return None
+            yield "an address with a password", f"{user}:{password}"
 
 
-def credential_line(text: str) -> int | None:
-    """The first line that holds a credential. None if there is none, or it spans lines."""
-    return next((n for n, line in enumerate(text.split("\n"), 1) if credential_in(line)), None)
+def credential_in(text: str) -> str | None:
+    """The kind of the first well-formed credential in the text, such as "a GitHub token"."""
+    return next((kind for kind, _ in _credentials(text)), None)
+
+
+def credential_line(source: str, value: str | None = None) -> int | None:
+    """The first line with a credential of `value`, by default any. None if it spans lines."""
+    sought = set(_credentials(source if value is None else value))
+    lines = enumerate(source.split("\n"), 1)
+    return next((n for n, line in lines if not sought.isdisjoint(_credentials(line))), None)

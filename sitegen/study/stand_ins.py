@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from urllib.parse import parse_qsl, urlencode
 
 from sitegen.redaction import redact
 from sitegen.study.evidence import criterion_of
 from sitegen.study.labels import ANONYMOUS
+from sitegen.study.mentions import Mentions
 from sitegen.study.model import Case, Study, digest
 from sitegen.study.size_limits import MAX_GROUPS
 from sitegen.study.slugs import slug
@@ -19,10 +21,11 @@ _CASE_LINK = re.compile(
     r"(?:\[(?P<text>[^\[\]]*+)\]\((?P<angle><?)|(?<![\w:./~-]))"
     r"(?P<top>(?:[\w:.~-]*+/)*?)case/(?P<page>[\w~-]+)(?:\.\d+)?\.html"
 )
-# An id may be a whole such word, as `src/a.py#12` is, or a part of one.
-_WORD = re.compile(r"""\w(?:[^\s()\[\]<>`*"'’|,;]*\w)?""")
-_PART = re.compile(r"\w+(?:-\w+)*")
-_ORDINARY = re.compile(r"[^\W\d_]+|[\d.,]+")
+_LIST_LINK = re.compile(
+    r"(?<![\w:./~-])(?P<list>(?:[\w:.~-]*+/)*+cases(?:-\d+)?\.html)\?(?P<query>[^\s()<>#`\"]*)"
+)
+# An address, or a file's path. `CI/CD` and `n/a` are neither.
+_PLACE = re.compile(r"^[/\\]|[/\\].*[/\\]|[/\\].*\.[A-Za-z]")
 
 
 class StandIns:
@@ -37,7 +40,9 @@ class StandIns:
         people = {each.by for each in study.labels} - {ANONYMOUS}
         shuffled = sorted(people, key=lambda name: digest([secret, name]))
         self.labellers = _numbered(shuffled, "Labeller {}") | {ANONYMOUS: ANONYMOUS}
-        self._own = people | self.groups.keys()
+        self.mentions = Mentions(self.cases).replaced
+        criteria = filter(None, (criterion_of(case.evidence) for case in study.cases))
+        self._own = {" ".join(text.casefold().split()) for text in {*people, *groups, *criteria}}
 
         holders: defaultdict[str, defaultdict[str, list[Case]]]
         holders = defaultdict(lambda: defaultdict(list))
@@ -69,8 +74,10 @@ class StandIns:
             len(text) <= _TAG_CHARACTERS
             and len(text.split()) <= _TAG_WORDS
             and len({case.group or case.id for case in cases}) >= _TAG_HOLDERS
-            and text not in self._own
-            and not any(text in (c.id, c.note, c.evidence, criterion_of(c.evidence)) for c in cases)
+            and " ".join(text.casefold().split()) not in self._own
+            and not any(text in (c.id, c.note, c.evidence) for c in cases)
+            and self.mentions(text) == text
+            and not _PLACE.search(text)
             and redact(text) == text
             # It could be taken for a stand-in.
             and not text.startswith(_WITHHELD)
@@ -88,30 +95,42 @@ class StandIns:
         """
 
         def link(match: re.Match[str]) -> str:
-            if folder and not match["top"].endswith(folder):
-                return match[0]
-            page = self._slugs.get(match["page"])
             text = match["text"] or ""
-            text = self.cases.get(text.strip("`")) or self._mentions(text)
+            if match["top"].endswith(folder):
+                text = self.cases.get(text.strip("`")) or self.mentions(text)
+                number = self._slugs.get(match["page"])
+                page = f"case/{number}.html" if number else "cases.html"
+            elif slug(text.strip("`")) == match["page"]:
+                return match[0]
+            else:
+                text, page = self.mentions(text), match.string[match.end("top") : match.end()]
             opening = "" if match["text"] is None else f"[{text}]({match['angle']}"
-            return opening + match["top"] + (f"case/{page}.html" if page else "cases.html")
+            return opening + match["top"] + page
 
+        def filters(match: re.Match[str]) -> str:
+            if not match["list"].rpartition("cases")[0].endswith(folder):
+                return match[0]
+            query = self._query(match["query"])
+            return match["list"] + (query and f"?{query}")
+
+        markdown = _LIST_LINK.sub(filters, markdown)
         # Each part is changed once, because a stand-in may be another case's real id.
         parts: list[str] = []
         done = 0
         for match in _CASE_LINK.finditer(markdown):
-            parts += self._mentions(markdown[done : match.start()]), link(match)
+            parts += self.mentions(markdown[done : match.start()]), link(match)
             done = match.end()
-        return "".join([*parts, self._mentions(markdown[done:])])
+        return "".join([*parts, self.mentions(markdown[done:])])
 
-    def _mentions(self, text: str) -> str:
-        def word(match: re.Match[str]) -> str:
-            return self._named(match[0]) or _PART.sub(lambda m: self._named(m[0]) or m[0], match[0])
-
-        return _WORD.sub(word, text)
-
-    def _named(self, word: str) -> str | None:
-        return None if _ORDINARY.fullmatch(word) else self.cases.get(word)
+    def _query(self, query: str) -> str:
+        """The same filters under their stand-ins. A search quotes withheld text, so it goes."""
+        kept = []
+        for key, value in parse_qsl(query.replace("&amp;", "&")):
+            if not key.startswith("tag."):
+                kept += [(key, value)] * (key != "q")
+            elif (name := key.removeprefix("tag.")) in self.tag_names:
+                kept.append((f"tag.{self.tag_names[name]}", self.tag_value(name, value)))
+        return urlencode(kept, safe=":")
 
 
 def _numbered(names: Iterable[str], form: str) -> dict[str, str]:

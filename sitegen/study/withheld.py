@@ -34,6 +34,7 @@ _KEPT: dict[type, set[str]] = {
     Label: {"label", "date"},
     Policy: {"candidate", "model", "run", "fallback", "fallback_run"},
 }
+_SENTENCES = ("title", "description", "credit", "figure", "measured_on")
 
 
 class Withheld(Study):
@@ -89,15 +90,25 @@ def _label(label: Label, names: StandIns) -> Label:
 
 
 def _settings(settings: Settings, names: StandIns) -> Settings:
+    def shown(row: T, **changed: Any) -> T:
+        return with_ids_numbered(_kept(row, **changed), names)
+
     question, switch = settings.question, settings.switch
-    return _kept(
+    return shown(
         settings,
         question=_kept(question, options=list(map(_kept, question.options))),
-        evaluators=list(map(_kept, settings.evaluators)),
-        variants=list(map(_kept, settings.variants)),
+        evaluators=list(map(shown, settings.evaluators)),
+        variants=list(map(shown, settings.variants)),
         switch=switch and _kept(switch, by=names.tag_names.get(switch.by or "")),
-        claims=list(map(_kept, settings.claims)),
+        claims=list(map(shown, settings.claims)),
     )
+
+
+def with_ids_numbered(section: T, names: StandIns, folder: str = "") -> T:
+    """A section of settings, with its sentences treated as the author's Markdown is."""
+    model: Any = section
+    said = {name: text for name in _SENTENCES if (text := getattr(model, name, None))}
+    return cast(T, model.model_copy(update={k: names.prose(v, folder) for k, v in said.items()}))
 
 
 def _kept(row: T, **changed: Any) -> T:

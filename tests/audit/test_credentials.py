@@ -41,17 +41,27 @@ def test_the_line_that_it_gives_allows_everything_at_once(tmp_path):
     (tmp_path / "method.md").write_text(f"Keys\nsuch as {TOKEN}")
     write_jsonl(tmp_path / "labels.jsonl", [{"case": "c0", "label": "fresh", "by": TOKEN}])
     output = run("check", tmp_path).output
-    assert "method.md:2: " in output and "study.toml: description has" in output
+    assert "method.md:2: " in output and "labels.jsonl:1: " in output
+    lines = (tmp_path / "study.toml").read_text().splitlines()
+    [at] = [n for n, line in enumerate(lines, 1) if TOKEN in line]
+    assert f"study.toml:{at}: description has" in output
     [line] = [line for line in output.splitlines() if "allow_credentials_in = " in line]
     make_study(tmp_path, rows, description=TOKEN, audit=tomllib.loads(line))
     assert not sitegen.check(tmp_path).problems
+
+
+def test_a_key_is_found_as_a_markdown_editor_saves_it(tmp_path):
+    make_study(tmp_path, cases({}))
+    (tmp_path / "limits.md").write_text("Keys\n\n" + TOKEN.replace("_", "\\_"))
+    assert [(p.file, p.line) for p in sitegen.check(tmp_path).problems] == [("limits.md", 3)]
 
 
 def test_only_what_a_site_of_figures_publishes_can_stop_it(tmp_path):
     rows = cases({"id": TOKEN, "evidence": TOKEN, "note": "pat@zoo.example"})
     result = sitegen.check(make_study(tmp_path, rows, publish="figures"))
     assert result.problems == result.notices == []
-    [problem] = sitegen.check(make_study(tmp_path, rows, publish="figures", title=TOKEN)).problems
+    study = make_study(tmp_path, rows, publish="figures", title=f"{TOKEN}2")
+    [problem] = sitegen.check(study).problems
     assert problem.message.startswith("title has what looks like a GitHub token")
 
 

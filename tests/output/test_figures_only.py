@@ -233,9 +233,14 @@ def small(folder, tags=lambda n: {}, ids="abcdef", **more):
         # The last three cases are one group, and so one holder.
         (["a b"] * 3 + ["c"] * 3, ["a b"] * 3 + ["(withheld 1)"] * 3),
         (["(withheld 1)"] * 5 + ["x"], ["(withheld 1)"] * 5 + ["(withheld 2)"]),
+        *(([text] * 6, [text] * 6) for text in ("CI/CD", "n/a", "v1.2", "1/2.5")),
         *(
             ([text] * 6, ["(withheld 1)"] * 6)
             for text in ("Is ripe", "lot", "pat@zoo.example", "/home/pat", "x" * 41, "a b c d e")
+        ),
+        *(
+            ([text] * 6, ["(withheld 1)"] * 6)
+            for text in ("is Ripe", "LOT", "pay/fraud.py", "a\\b\\c", "https://git.example")
         ),
     ],
 )
@@ -260,6 +265,49 @@ def test_the_authors_prose_follows_the_numbers(tmp_path, written, shown):
     assert StandIns(study).prose(written) == shown
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("_bug-41_, BUG-41 and fix-bug-41-again", "_case-1_, case-1 and fix-case-1-again"),
+        ("bug-412, bug-41-b, bug-413, debug-41", "case-2, case-3, bug-413, debug-41"),
+        ("Pay/Ünï (7) and pay\\_day, 見bug-41を", "case-4 and case-5, 見case-1を"),
+        (
+            "f1, but F1 and wren-f1 on the login page",
+            "case-6, but F1 and wren-f1 on the login page",
+        ),
+        (
+            "[a](cases.html?tag.t=own+2&result=wrong&q=Plum#x)",
+            "[a](cases.html?tag.t=%28withheld+3%29&result=wrong#x)",
+        ),
+        ("<https://x.example/cases.html?q=Plum>", "<https://x.example/cases.html>"),
+    ],
+)
+def test_an_id_or_filter_is_numbered_however_it_is_written(tmp_path, written, shown):
+    ids = ["bug-41", "bug-412", "bug-41-b", "Pay/Ünï (7)", "pay_day", "f1", "login page"]
+    study = sitegen.load(small(tmp_path, lambda n: {"t": f"own {n}"}, ids))
+    assert StandIns(study).prose(written) == shown
+
+
+def test_an_id_leaves_by_no_tag_or_sentence_of_a_study_or_its_suite(tmp_path):
+    ids = [f"{MARKER}-{n}" for n in range(6)]
+    said = f"See {ids[1]}."
+    small(
+        tmp_path / "s/shut",
+        lambda n: {"parent": ids[5], "copy": f"of {ids[4]}"},
+        ids,
+        publish="figures",
+        **dict.fromkeys(("title", "description", "credit"), said),
+        evaluators=[{"id": "wren", "description": said}],
+        claims=[CLAIM | {"measured_on": said}],
+    )
+    make_study(tmp_path / "s/open", [{"id": "x-1", "expected": "fresh", "evidence": "Quince"}])
+    (tmp_path / "s/intro.md").write_text(f"[Like {ids[2]}](open/case/x-1.html)")
+    suite = make_suite(tmp_path / "s", "shut", "open", description=said)
+    site = sitegen.build(suite, tmp_path / "site").folder
+    assert not holding(site, MARKER)
+    assert "Like case-3" in Built(suite, site).text("index.html")
+
+
 def test_a_suite_withholds_one_study_from_its_front_page_and_old_addresses(tmp_path):
     shaped_study(tmp_path / "s/shut", cases=3, evaluators=0, publish="figures")
     for name in ("cases.jsonl", "study.lock"):
@@ -272,7 +320,8 @@ def test_a_suite_withholds_one_study_from_its_front_page_and_old_addresses(tmp_p
     site = sitegen.build(suite, tmp_path / "site").folder
     assert not holding(site, MARKER) and holding(site, "Quince")
     links = {a["href"] for a in Built(suite, site).page("index.html").select("a")}
-    assert {"shut/case/case-1.html", "shut/case/case-2.html", "open/case/x-1.html"} <= links
+    assert {"shut/case/case-1.html", "open/case/x-1.html"} <= links
+    assert Built(suite, site).page("shut/index.html").select('li a[href="case/case-2.html"]')
 
 
 def test_serve_shows_everything_and_says_that_a_build_will_not(tmp_path):
