@@ -40,7 +40,7 @@ def label(
 ) -> None:
     """Add people's labels to the study's labels.jsonl.
 
-    Each FILE is a labels.csv downloaded from the site, its data/queue.csv with the label column
+    Each FILE is a download from the site, its data/queue.csv with the label column
     filled in, or any table with the columns case and label. An empty label changes nothing. If
     any row is bad, or the labeller is not named, no label is added.
     """
@@ -63,6 +63,8 @@ def _some(items: list[str]) -> str:
 
 
 def _outcome(applied: "Applied") -> Iterator[str]:
+    from sitegen.study.labels import labeller_key
+
     pairs = zip(applied.before.cases, applied.after.cases, strict=True)
     changes = [(old, new) for old, new in pairs if old.expected != new.expected]
     for old, new in changes[:_SHOWN_CHANGES]:
@@ -81,7 +83,13 @@ def _outcome(applied: "Applied") -> Iterator[str]:
     if known := len(applied.given) - len(applied.added) - len(applied.restated):
         yield f"Already recorded: {plural(known, 'label')}."
     for former, name in applied.renamed.items():
-        yield f"Corrected the name {quote(former)} to {quote(name)}. Only labels.jsonl keeps both."
+        left = sum(labeller_key(each.by) == labeller_key(former) for each in applied.after.labels)
+        yield f"Corrected the name {quote(former)} to {quote(name)}. " + (
+            f"The site still has the old name on {plural(left, 'row')} from other files: if that "
+            "is the same person, change it in labels.jsonl."
+            if left and labeller_key(former) != labeller_key(name)
+            else "Only labels.jsonl keeps both."
+        )
     if not any(sheet.labels or sheet.unplaced for sheet in applied.sheets):
         yield "The label column is empty: nothing changed."
 

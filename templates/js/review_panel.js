@@ -92,7 +92,7 @@ function panel(index) {
   );
   const [search, ...list] = chooser(options);
   const oninput = () => (store.change(key, { ...named, comment: comment.value }), draw());
-  const comment = field("comment", "Comment (public)", { oninput }, (input) => {
+  const comment = field("comment", "Public comment", { oninput }, (input) => {
     if (input !== document.activeElement) input.value = recordOf(index).comment ?? "";
   });
   // Each keeps its place, so that the second half of a double tap lands on nothing new.

@@ -91,6 +91,11 @@ function who(isBrief) {
   let isLeaving = false;
   isNaming = !store.name && !isBrief;
   const isOpen = () => isNaming || isLeaving;
+  // Once work goes on in another tab, whoever types in a box that was left open may be someone else.
+  addEventListener("storage", () => {
+    if (store.name && store.mine().length) isNaming = false;
+    draw();
+  });
 
   function commit() {
     const name = tidy(input.value);
@@ -112,7 +117,7 @@ function who(isBrief) {
 
   const open = (leaving) => () => {
     [isLeaving, isNaming, input.value] = [leaving, !leaving, leaving ? "" : store.name];
-    input.placeholder = input.ariaLabel = leaving ? "Who is labelling now? (public)" : "Your name (public)";
+    input.placeholder = input.ariaLabel = leaving ? "Next person (public)" : "Your name (public)";
     draw();
     input.select();
   };

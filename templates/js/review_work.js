@@ -67,7 +67,9 @@ function download() {
   });
   const table = [study.columns, ...rows.map((row) => study.columns.map((name) => row[name]))];
   const href = URL.createObjectURL(new Blob([csv(table)], { type: "text/csv" }));
-  element("a", { href, download: "labels.csv" }).click();
+  // Two people's files end up in one folder.
+  const whose = personOf(store.name).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  element("a", { href, download: `${["labels", ...whose].join("-").slice(0, 60)}.csv` }).click();
   isNaming = false;
   draw();
 }

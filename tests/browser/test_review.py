@@ -267,6 +267,37 @@ def test_two_people_share_a_browser_and_one_corrects_their_name(built, open_page
     assert {each.by for each in sitegen.load(study).labels} == {"Pat", "Sam"}
 
 
+def test_a_name_box_left_open_cannot_sign_away_work_from_another_tab(built, open_page):
+    desk = opened(open_page, built)
+    desk.fill("[name=by]", "Pat Ö/Doe")
+    desk.locator("[name=by]").blur()
+    tab = desk.context.new_page()
+    visit(tab, built, "case/007.html#review")
+    tab.keyboard.press("1")
+    desk.wait_for_selector("text=Labelling as Pat")
+    assert desk.is_hidden("[name=by]")
+    with tab.expect_download() as download:
+        tab.click("text=/^Download/")
+    assert download.value.suggested_filename == "labels-pat-ö-doe.csv"
+
+
+def test_on_a_small_phone_each_box_has_room_to_say_that_it_is_public(built, open_page):
+    fits = """(box) => {
+      const pen = document.createElement("canvas").getContext("2d");
+      const [own, hint] = [getComputedStyle(box), getComputedStyle(box, "::placeholder")];
+      pen.font = `${hint.fontSize} ${hint.fontFamily}`;
+      const room = box.clientWidth - 2 * parseFloat(own.paddingLeft);
+      return pen.measureText(box.placeholder).width <= room;
+    }"""
+    page = opened(open_page, built, **SMALL_PHONE)
+    page.fill("[name=by]", "Pat")
+    moved(page, lambda: page.tap("text=Start reviewing"))
+    page.tap("text=Change person")
+    for name in ("by", "comment"):
+        box = page.locator(f"[name={name}]")
+        assert "public" in box.get_attribute("placeholder").lower() and box.evaluate(fits), name
+
+
 def test_an_undone_label_and_a_comment_on_a_skip_reach_the_site(built, open_page, tmp_path):
     study = shutil.copytree(built.study, tmp_path / "study")
     page = opened(open_page, built, "case/007.html#review")

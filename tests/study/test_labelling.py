@@ -302,6 +302,15 @@ def test_downloads_in_any_order_leave_one_vote_under_the_last_name(study, tmp_pa
     assert "Already recorded: 5" in run("label", *files, study).output
 
 
+def test_a_corrected_name_says_where_the_old_one_is_still_published(study):
+    old, header = "fresh,pat@zoo.example,2027-01-01", "case,key,label,by,date,was"
+    b, c = (f"{id_},{keys_of(study)[id_]}" for id_ in "bc")
+    label(study, f"{b},{old}", f"{c},{old}", header=header)
+    new = "fresh,Pat,2027-01-01,pat@zoo.example"
+    assert "still has the old name on 1 row" in label(study, f"{b},{new}", header=header).output
+    assert "Only labels.jsonl keeps both" in label(study, f"{c},{new}", header=header).output
+
+
 def test_a_number_is_no_label_for_named_levels(tmp_path):
     question = {"type": "score", "options": [{"name": "poor"}, {"name": "fair"}]}
     study = make_study(tmp_path / "s", [{"id": "a", "expected": None}], None, question)
