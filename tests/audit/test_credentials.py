@@ -1,11 +1,13 @@
 """The one search of all that a site would publish, and the count of emails and home paths."""
 
 import tomllib
+from dataclasses import replace
 
 import pytest
 
 import sitegen
 from sitegen.audit.credentials import credentials
+from sitegen.study.policy import Policy
 from tests.marked import planted, text_fields, with_history
 from tests.shapes import CLAIM, shaped_study
 from tests.support import make_study, make_suite, run, write_jsonl
@@ -28,7 +30,9 @@ def cases(*parts):
 
 def test_a_key_in_any_text_field_is_found_and_never_printed(tmp_path):
     study = sitegen.load(shaped_study(tmp_path, cases=2, passes=1, reviewed=True, claims=[CLAIM]))
-    study = with_history(study)
+    # Only its text matters here.
+    policy = Policy.model_construct(**dict.fromkeys(Policy.model_fields) | {"kinds": {}})
+    study = replace(with_history(study), policy=policy)
     assert not credentials(study)
     for field in sorted(text_fields() - UNSEARCHED):
         problems = credentials(planted(study, {field}, f"{TOKEN} "))

@@ -321,7 +321,7 @@ def test_a_suite_withholds_one_study_from_its_front_page_and_old_addresses(tmp_p
     assert not holding(site, MARKER) and holding(site, "Quince")
     links = {a["href"] for a in Built(suite, site).page("index.html").select("a")}
     assert {"shut/case/case-1.html", "open/case/x-1.html"} <= links
-    assert Built(suite, site).page("shut/index.html").select('li a[href="case/case-2.html"]')
+    assert Built(suite, site).page("shut/method.html").select('a[href="case/case-2.html"]')
 
 
 def test_serve_shows_everything_and_says_that_a_build_will_not(tmp_path):
