@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,9 @@ def gate(
     """What `sitegen gate --json` prints. `max_drop` and `min_accuracy` are fractions."""
     from sitegen.report.gate import as_data
 
-    if not all(0 <= each <= 1 for each in (max_drop, min_accuracy or 0)):
+    # A fall of 1 would let anything pass, and is more likely meant as one point.
+    numbers = all(isinstance(each, Real) for each in (max_drop, min_accuracy or 0))
+    if not (numbers and 0 <= max_drop < 1 and 0 <= (min_accuracy or 0) <= 1):
         raise SitegenError("Give max_drop and min_accuracy as fractions, such as 0.02 and 0.9.")
     limits = max_drop, min_accuracy
     if suite := api.suite_at(source):

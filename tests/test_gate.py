@@ -185,7 +185,7 @@ def test_positives_that_are_each_caught_a_little_less_fail(gate):
 
 def test_the_candidate_must_answer_every_labelled_case(gate):
     code, text = gate("fff?", "ffff", "ff..")
-    assert code == 1 and "Unknown Labelled cases that new lacks" in text and "'c2'" in text
+    assert code == 1 and "Unknown Cases where new lacks answers" in text and "'c2'" in text
 
 
 def test_cases_that_the_baseline_lacks_hide_no_fall(gate):
@@ -209,7 +209,7 @@ def test_passes_that_the_baseline_lacks_are_not_its_mistakes(gate):
 
 def test_errors_are_a_fall_and_one_changed_unlabelled_case_is_not(gate):
     assert gate("ffff", "ffff", "fff-")[0] == 1
-    code, text = gate("fff?", "fffm", "ffff", "--min-accuracy", 100)
+    code, text = gate("mff?", "mffm", "mfff", "--min-accuracy", 100)
     assert code == 0 and "1 case changed" in text and "no label" in text
 
 
@@ -282,9 +282,54 @@ def test_a_version_that_stops_flagging_unlabelled_cases_waits_for_their_labels(g
     assert gate(labels, old, new)[0] == 1
     check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
     assert (check["name"], check["result"], len(check["ids"])) == ("unlabelled", "unknown", 20)
-    rows = [{"case": id_, "label": "fresh", "by": "Pat"} for id_ in check["ids"]]
-    write_jsonl(tmp_path / "labels.jsonl", rows)
+    give_labels(tmp_path, check["ids"], "fresh")
     assert sitegen.gate(tmp_path, "new", "old")["passed"]
+
+
+def give_labels(folder, ids, option):
+    write_jsonl(folder / "labels.jsonl", [{"case": i, "label": option, "by": "Pat"} for i in ids])
+
+
+@pytest.mark.parametrize(
+    ("given", "truth", "result"),
+    [("m", "fresh", "fail"), ("-", "fresh", "fail"), ("m", "mouldy", "pass")],
+)
+def test_twenty_labels_speak_for_all_that_a_version_no_longer_clears(
+    gate, tmp_path, given, truth, result
+):
+    """They are under 2% of the labels, so accuracy alone would let the change through."""
+    known = "m" * 100 + "f" * 1100
+    assert gate(known + "?" * 100, known + "f" * 100, known + given * 100)[0] == 1
+    check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
+    assert (check["name"], check["result"], len(check["ids"])) == ("unlabelled", "unknown", 20)
+    give_labels(tmp_path, check["ids"], truth)
+    assert sitegen.gate(tmp_path, "new", "old")["result"] == result
+
+
+@pytest.mark.parametrize(
+    ("asked", "code"), [(".f" * 40, 1), ("." * 80, 0), ("mf" * 10 + "." * 60, 0)]
+)
+def test_a_version_may_lack_unlabelled_cases_but_not_just_the_flagged_ones(gate, asked, code):
+    exit_code, text = gate("mf" + "?" * 80, "mf" * 41, "mf" + asked)
+    assert (exit_code, "lacks answers 42 none 40" in text) == (code, bool(code))
+
+
+def test_positives_caught_is_unknown_until_a_flagged_case_has_a_label(gate, tmp_path):
+    code, text = gate("ff??", "fffm", "fffm")
+    assert code == 1 and "Label those that old flags: 'c3'." in text
+    for option in ("mouldy", "fresh"):
+        give_labels(tmp_path, ["c3"], option)
+        assert sitegen.gate(tmp_path, "new", "old")["passed"]
+
+
+@pytest.mark.parametrize("max_drop", [1, 2, "0.02", None, float("nan")])
+def test_python_takes_only_a_fraction_as_the_limit(tmp_path, max_drop):
+    with pytest.raises(sitegen.SitegenError, match="as fractions"):
+        sitegen.gate(tmp_path, "new", "old", max_drop=max_drop)
+
+
+def test_a_small_limit_is_not_shown_as_none(gate):
+    assert "no clear fall over 0.02 points" in gate("mf", "mf", "mf", "--max-drop", 0.02)[1]
 
 
 def test_flagging_as_many_other_unlabelled_cases_hides_nothing(gate):
@@ -293,7 +338,7 @@ def test_flagging_as_many_other_unlabelled_cases_hides_nothing(gate):
 
 def test_passes_that_the_candidate_lacks_count_against_it(gate):
     code, text = gate(HUNDRED, five(HUNDRED), " ".join([HUNDRED] + ["." * 50 + "f" * 50] * 4))
-    assert code == 1 and "Unknown Labelled cases that new lacks 100 none 50" in text
+    assert code == 1 and "Unknown Cases where new lacks answers 100 none 50" in text
     assert gate(HUNDRED, five(HUNDRED), " ".join([HUNDRED] * 4 + ["." + "f" * 99]))[0] == 0
 
 

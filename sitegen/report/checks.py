@@ -101,13 +101,15 @@ class Telling:
                 return f"Labels where only one says {self._quoted(check.value)}"
             case "unlabelled":
                 return f"Unlabelled cases called {self._quoted(check.value)}"
+            case "copied labels":
+                return f"Labels checked where they side with {self.new}"
             case "lost positives":
                 return f"{self._quoted(self.study.question.positive)} cases lost outright"
         return {
             "guessing": "Either grader beats guessing",
             "random labels": "Labels that chance picked",
             "conflicting labels": "Copies with different labels",
-            "missing answers": f"Labelled cases that {self.new} lacks",
+            "missing answers": f"Cases where {self.new} lacks answers",
             "floor": "Accuracy, against the floor",
             "pinned": "Versions that are not pinned",
             "unfinished": "Answers that an unfinished run lacks",
@@ -123,17 +125,19 @@ class Telling:
             return f"{needs:g}× or more"
         if check.name == "variant":
             return "not clearly more swayed"
-        if check.name in ("random labels", "rare option"):
+        if check.name in ("random labels", "rare option", "copied labels"):
             return f"{needs:g} or more"
         if check.name == "unlabelled":
-            return f"no clear fall over {percent(-needs, 0)}"
-        if check.name in ("guessing", "floor") or (check.figure and needs > 0):
+            return f"not clearly {percent(-needs, 0)} fewer"
+        if check.name == "guessing":
+            return f"clearly over {percent(needs, 0)}, balanced"
+        if check.name == "floor" or (check.figure and needs > 0):
             return (
                 f"{'clearly over' if check.standard == 'proved' else 'at least'} {percent(needs)}"
             )
         if not check.figure:
             return f"at most {needs:g}" if needs else "none"
-        points = f"{round(-needs * 100, 1):g} points"
+        points = f"{round(-needs * 100, 2 if needs > -0.01 else 1):g} points"
         if check.standard in ("proved", "met"):
             return f"{'clearly ' * (check.standard == 'proved')}within {points}"
         return f"no clear fall{f' over {points}' * bool(needs)}"
@@ -167,11 +171,15 @@ class Telling:
                 return "Ask both graders again, with no cache, to tell this from their own noise."
             which = "every case" if len(check.named) == check.cases else named
             return f"{check.note} Ask {which}, with the variant and without."
+        if check.name == "unlabelled" and check.result == "fail":
+            return f"The labels show that {self.old} was mostly right to say so. See {named}."
         if check.result == "fail":
             return f"See {named}." if len(check.named) else check.note or ""
         match check.wants:
             case "labels" if check.name == "unlabelled":
                 return f"{self.new} no longer says so of many. Label {named}."
+            case "labels" if check.name == "recall" and len(check.named):
+                return f"No such case has a label. Label those that {self.old} flags: {named}."
             case "labels" if check.name == "random labels" and not check.more_labels:
                 stated = 'If chance picked these cases, set sample = "random" in study.toml.'
                 return f"Run both graders on real work, and label the queue. {stated}"
@@ -179,14 +187,16 @@ class Telling:
                 return f"Label about {plural(check.more_labels, 'more case')}."
             case "labels":
                 return "It is so near the line that more labels may not settle it."
+            case "checking":
+                return f"Label these again, from the top of the queue: {named}."
             case "answers" if check.name == "fallback":
                 return "Record the incumbent that [switch] names, which has no answers."
             case "answers" if len(check.named):
                 return f"Ask {self.new} for every pass that {self.old} has of {named}."
             case "answers":
-                return "Ask again for the missing and failed answers, which count against it."
+                return "Ask again for the missing and failed answers, which count against a switch."
             case "cases":
-                return "Every case that they differ on has a label. Run both on more cases."
+                return "They differ on no unlabelled case. Run both on more cases."
             case "passes":
                 return f"Ask both again, with no cache, until each has five passes of {named}."
             case "timings":

@@ -55,6 +55,8 @@ def title(report: Report, selection: Selection) -> str:
             return "Bad groups let through"
         case ("check", "conflicting labels", _, _):
             return "Copies with different labels"
+        case ("check", "copied labels", _, _):
+            return "Labels that side with the candidate"
         case ("check", "rare option", _, str(option)):
             return f"Only one of the two says “{report.names.option[option]}”"
         case ("check", "variant", _, str(name)):

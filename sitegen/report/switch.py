@@ -44,6 +44,8 @@ def headline(switch: SwitchScore) -> str:
         return "Too few cases to tell."
     if switch.reason == "conflicting labels":
         return "The labels contradict each other."
+    if switch.reason == "copied labels":
+        return "Check the labels first."
     chosen = switch.reason == "random labels" and not first.found
     return _ON_THESE_CASES if chosen else _TOO_FEW_LABELS
 
@@ -76,7 +78,11 @@ def lead(report: Report, switch: SwitchScore) -> Verdict:
         found = across([(kind_name(wanted.by, value), each) for value, each in kinds.items()])
     else:
         found = brief(report, next(iter(kinds.values()), switch))
-    if copied := [report.name[id_] for id_ in report.figures.sampled.copied_from]:
+    # The candidate's are a row of the checklist, where they could matter.
+    told = {switch.candidate for check in switch.checks if check.name == "copied labels"}
+    if copied := [
+        report.name[id_] for id_ in report.figures.sampled.copied_from if id_ not in told
+    ]:
         whose = listed([f"{name}’s" for name in copied])
         return Verdict(found.headline, f"{found.detail} Beware: every label equals {whose} answer.")
     return found
@@ -136,6 +142,9 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
         return ["The saved times are incomplete or on different clocks, so the gain is unknown."]
     if first.name == "conflicting labels":
         return [f"{plural(first.cases, 'case')} share their evidence, but not their label."]
+    if first.name == "copied labels":
+        came = f"Every label that came with the cases is {new}’s answer, and may be a copy of it."
+        return [came, f"Check {len(first.named):,} where {old} differs."]
     if first.name == "guessing":
         return [f"Neither {new} nor {old} is yet clearly better than guessing."]
     if first.name == "rare option":
@@ -151,7 +160,7 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
         return [why, then if switch.more_labels else "Run both graders on real work next."]
     if first.name == "random labels":
         return [f"Only {plural(first.cases, 'label')} so far came from a random draw."]
-    more = "Run both on more cases: those that they differ on all have labels."
+    more = "Run both on more cases, since no more labels on these can settle it."
     more *= first.wants == "cases"
     labelled, groups = report.figures.labelled, report.figures.sampled.groups
     few = f"The {labelled:,} labelled cases are only {plural(groups, 'group')} of related ones."
@@ -169,6 +178,10 @@ def _shortfall(report: Report, switch: SwitchScore, check: Check) -> str:
         return f"The target is {percent(check.needs)}, and {low}."
     where = "" if check.name == "accuracy" else f" on {title[0].lower()}{title[1:]}"
     where = where.replace(" on accuracy ", " ")
+    if check.result == "fail" and report.figures.sampled.estimated:
+        # A few labels can show that there is a fall long before they show its size.
+        most, least = map(points, check.interval)
+        return f"{new} is probably {least.removesuffix(' points')} to {most} behind {old}{where}."
     if check.result == "fail" or check.found < (check.needs or 0):
         luck = ", which may be chance" * (check.result != "fail")
         return f"{new} is {points(check.found)} behind {old}{where}{luck}."

@@ -18,10 +18,9 @@ from sitegen.scoring.labels.queue import Queue, review_queue
 from sitegen.scoring.labels.relabelling import Relabelling, relabelling
 from sitegen.scoring.pairs import SecondLook, Standing, second_look, standing
 from sitegen.scoring.stats import Interval, Mask, Share
+from sitegen.scoring.switch.copied import TOO_MANY_FOR_LUCK
 from sitegen.scoring.switch.score import SwitchScore, score_switch
 from sitegen.study.model import Study
-
-_TOO_MANY_FOR_LUCK = 30
 
 
 @dataclass(frozen=True)
@@ -196,7 +195,7 @@ def _sampled(grid: Grid, positives: Share) -> Sampled:
         copied_from=[
             id_
             for id_, run in grid.runs.items()
-            if (grid.labelled & run.covers).sum() >= _TOO_MANY_FOR_LUCK
+            if (grid.labelled & run.covers).sum() >= TOO_MANY_FOR_LUCK
             and np.any(np.all(run.right == run.scored, axis=0))
             and not run.always_wrong.any()
         ],

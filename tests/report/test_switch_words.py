@@ -1,11 +1,13 @@
 """The switch's verdict as a lead reads it."""
 
+import re
+
 import pytest
 from bs4 import BeautifulSoup
 
 from sitegen import api
 from sitegen.report import switch as words
-from tests.scoring.support import score
+from tests.scoring.support import SWITCH, answers, corpus, score, study
 from tests.scoring.test_switch import ONE_WEAK_FARM, SURE_WHEN_RIGHT, TWO_WAY, switch_study
 from tests.support import QUESTION, run
 
@@ -63,6 +65,19 @@ def test_the_verdict_gives_its_one_reason(groups, settings, sentence):
 def test_a_go_ahead_names_the_labels_that_are_too_scarce_to_vouch_for():
     report = api.report(switch_study([(500, "fff"), (500, "mmm"), (10, "bbb"), (9, "uuu")]))
     assert "“Unclear” has under 10 labels" in words.fine_print(report, report.figures.switch)
+
+
+def test_a_fall_that_is_estimated_is_given_as_a_range():
+    new, old = "mfff" * 100, "mmff" * 100
+    cases = corpus(old[:100] + "?" * 300)
+    results = {"new": answers(new), "old": answers(old)}
+    report = api.report(
+        study(cases, results, switch=SWITCH | {"target_accuracy": 0.5}, sample="random")
+    )
+    detail = words.brief(report, report.figures.switch).detail
+    least, most = re.search(r"new is probably (\S+) to (\S+) points behind old", detail).groups()
+    # It catches every other positive.
+    assert float(least) < 50 < float(most)
 
 
 def test_with_kinds_the_verdict_is_theirs():

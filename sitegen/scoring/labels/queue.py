@@ -46,13 +46,17 @@ class Queue:
 
 
 def review_queue(grid: Grid, switch: SwitchScore | None) -> Queue:
-    """Disputed cases, then the draw, then the hard cases among those that came labelled."""
+    """Labels in doubt, then the draw, then the hard cases among those that came labelled."""
     cases, reviews, tied = grid.study.cases, grid.study.reviews, set(grid.study.disputed)
     why: dict[int, list[Sought]] = {n: ["disputed"] for n, c in enumerate(cases) if c.id in tied}
     kinds = (list(switch.by_kind.values()) or [switch]) if switch else []
     drawn, batch = next_to_label(grid, [kind.decision for kind in kinds])
     drawn = drawn[~np.isin(drawn, list(why))]
-    first_rows = min(len(why) + batch, len(why) + len(drawn)) if batch else 0
+    suspect = [
+        n for k in kinds for c in k.checks if c.wants == "checking" for n in c.named.tolist()
+    ]
+    why |= {index: ["disagreement"] for index in suspect}
+    first_rows = min(len(why) + batch, len(why) + len(drawn)) if batch or suspect else 0
     signs: dict[Sought, Mask] = {"disagreement": grid.disagreement, "unsure": _unsure(grid, switch)}
     doubts, order = np.sum(list(signs.values()), axis=0), grid.sample.frame.order.tolist()
     again = [n for n in order if grid.labelled[n] and cases[n].id not in reviews]

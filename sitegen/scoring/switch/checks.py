@@ -14,7 +14,7 @@ Result = Literal["fail", "unknown", "pass"]
 # only not clearly fall short. The gate's test is against the noise between passes.
 Standard = Literal["proved", "met", "not clearly worse", "within noise"]
 # What would settle an unknown row.
-Want = Literal["labels", "cases", "answers", "passes", "timings", "threshold"]
+Want = Literal["labels", "checking", "cases", "answers", "passes", "timings", "threshold"]
 SLICES = ("label", "tag")
 _ORDER: dict[Result, int] = {"fail": 0, "unknown": 1, "pass": 2}
 
@@ -47,7 +47,7 @@ class Check:
     # How many cases it is over, and which.
     cases: int = field(init=False)
     rows: Ints = field(repr=False, compare=False, default_factory=lambda: np.zeros(0, np.int64))
-    # The gate's: the cases that are at fault, or that would settle it.
+    # The cases that are at fault, or that would settle it.
     named: Ints = field(repr=False, compare=False, default_factory=lambda: np.zeros(0, np.int64))
 
     def __post_init__(self) -> None:

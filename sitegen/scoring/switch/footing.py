@@ -8,6 +8,7 @@ from sitegen.scoring.grid import Grid
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import Ints, Mask
 from sitegen.scoring.switch.checks import Check, result_of
+from sitegen.scoring.switch.copied import copied_labels
 from sitegen.scoring.switch.pairing import Pairing
 
 FEWEST_RANDOM = 30
@@ -22,6 +23,7 @@ _CONFLICTS = 0.01
 def footing(pairing: Pairing, cases: Mask) -> Iterator[Check]:
     grid = pairing.grid
     yield from _conflicts(grid, cases)
+    yield from copied_labels(pairing, cases)
     yield from guessing(grid, [pairing.candidate, pairing.incumbent], cases & pairing.shared)
     yield from _rare_options(pairing, cases)
     drawable = cases & ~grid.draw.chosen

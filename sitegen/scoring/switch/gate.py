@@ -12,7 +12,7 @@ from sitegen.scoring.pairs import Pair, compare
 from sitegen.scoring.run import Run
 from sitegen.scoring.stats import ROUNDING, Ints, Mask, Share
 from sitegen.scoring.switch.checks import SLICES, Check, Result, result_of, worst_first
-from sitegen.scoring.switch.drift import unlabelled_drift
+from sitegen.scoring.switch.drift import left_out, unlabelled_drift, unlabelled_positives
 from sitegen.scoring.switch.in_use import InUse, in_use
 from sitegen.scoring.switch.noise import Tally, cached_repeats
 from sitegen.scoring.switch.pairing import lacking_passes
@@ -75,6 +75,7 @@ def run_gate(
     versions = tested(new, old)
     checks = [*versions.checks(), _missing(grid, new, old, versions), *others]
     checks += unlabelled_drift(grid, versions.new, versions.old)
+    checks += unlabelled_positives(grid, old)
     checks += swayed(grid, new, old, np.ones_like(grid.labelled), GATE_Z)
     if min_accuracy is not None:
         found = new.share(new.right, new.scored).value or 0
@@ -106,9 +107,9 @@ def _mix(run: Run) -> np.ndarray:
 
 
 def _missing(grid: Grid, new: Run, old: Run, versions: "_Versions") -> Check:
-    """Labelled cases that the candidate lacks, and passes that it lacks if they could matter."""
+    """Labelled cases that the candidate lacks, and other answers if they could matter."""
     lacks = lacking_passes(new, old, len(old.passes)) * grid.labelled
-    cases = grid.labelled & ~new.covers
+    cases = (grid.labelled & ~new.covers) | left_out(grid, new, old)
     if lacks.any() and any(c.result != "pass" for c in replace(versions, wrong=lacks).checks()):
         cases |= lacks > 0
     named = np.flatnonzero(cases)
@@ -118,7 +119,7 @@ def _missing(grid: Grid, new: Run, old: Run, versions: "_Versions") -> Check:
         needs=0,
         found=len(named),
         wants="answers",
-        rows=np.flatnonzero(grid.labelled),
+        rows=np.flatnonzero(grid.labelled | cases),
         named=named,
     )
 

@@ -12,7 +12,7 @@ from sitegen.study.slugs import slug
 # Positions in the sweep, which are hundredths of its scale.
 _ROUND_STEPS = {0, 60, 70, 80, 90, 95, 99}
 # The checks whose cases no filter describes.
-_SELECTED = ("conflicting labels", "rare option", "variant")
+_SELECTED = ("conflicting labels", "copied labels", "rare option", "variant")
 
 
 def listed_steps(switch: SwitchScore) -> list[int]:
