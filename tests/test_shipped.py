@@ -12,13 +12,13 @@ from tests.support import Built, files_in, read_jsonl, run
 DATA = Path(__file__).parents[1] / "data"
 
 
-@pytest.mark.parametrize(("name", "flags"), [("checks", []), ("triage", ["--example", "triage"])])
+@pytest.mark.parametrize(("name", "flags"), [("checks", []), ("claims", ["--example", "claims"])])
 def test_init_gives_the_same_study_with_its_evaluators_and_never_overwrites(tmp_path, name, flags):
     assert run("init", tmp_path, *flags).exit_code == 0
     assert "sitegen build ." in (tmp_path / ".github/workflows/pages.yml").read_text()
     shipped = (DATA / name / "study.toml").read_text("utf-8")
     assert (tmp_path / "study.toml").read_text("utf-8") == shipped.replace('"../eval', '"eval')
-    (script,) = re.findall(r'"\.\./(evaluators/.+?)"', shipped)
+    (script,) = set(re.findall(r'"\.\./(evaluators/.+?)"', shipped))
     assert (tmp_path / script).is_file()
     assert sitegen.score(tmp_path) == sitegen.score(DATA / name)
     before = files_in(tmp_path)
@@ -26,15 +26,13 @@ def test_init_gives_the_same_study_with_its_evaluators_and_never_overwrites(tmp_
     assert files_in(tmp_path) == before
 
 
-def test_the_front_page_credits_the_published_study_and_old_addresses_remain(tmp_path):
-    sitegen.build(DATA, tmp_path, links={"Jev, Terra and Opus": "../index.html"})
-    built = Built(DATA, tmp_path)
-    intro = built.page("index.html").find(id="intro")
-    assert "Roberto Zuniga" in intro.text and intro.code.text == "make published"
-    figures = {th.text: td.text for th, td in zip(intro("th"), intro("td"), strict=True)}
-    assert figures == {"Jev": "65.2%", "Terra": "74.6%", "Opus": "91.2%"}
-    assert intro.find(href="../index.html")
-    assert built.page("case/case-001.html").a["href"] == "../triage/case/case-001.html"
+def test_the_front_page_opens_on_the_claims_and_credits_the_published_study(tmp_path):
+    sitegen.build(DATA, tmp_path)
+    front = Built(DATA, tmp_path).page("index.html")
+    assert "usually right on plain wording" in front.h1.text
+    assert front.select_one("#verdicts a")["href"] == "claims/index.html"
+    assert "Roberto Zuniga" in front.select_one("#intro a").text and not front.code
+    assert not (tmp_path / "case").exists()
 
 
 @pytest.mark.parametrize("name", ["checks", "triage"])

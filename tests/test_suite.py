@@ -34,7 +34,6 @@ def test_the_front_page_s_links_and_anchors_all_land(suite):
     front = suite.page("index.html")
     ids = [tag["id"] for tag in front.select("[id]")]
     assert len(ids) == len(set(ids))
-    assert front.find("a", string="This one")["href"] == "farms/case/crate-1.html"
     assert front.find("a", string="elsewhere")["href"] == "https://example.org/"
     for parts in {urlsplit(tag["href"]) for tag in front.select("a[href]")}:
         if not parts.scheme:
@@ -44,18 +43,12 @@ def test_the_front_page_s_links_and_anchors_all_land(suite):
             )
 
 
-def test_the_table_has_a_row_for_each_kind_and_repeats_each_study_s_own_words(suite):
-    farms, whole, bare = suite.page("index.html").select("#verdicts tbody")
-    own = suite.page("farms/index.html").select("#by-kind-table tr")[1:]
-    assert len(own) == 2 and list(map(text_of, farms.select("tr")[1:])) == list(map(text_of, own))
-    (row,) = whole.select("tr")[1:]
-    assert row.strong.text == suite.page("whole/index.html").select_one("#switch strong").text
-    assert "names no switch" in text_of(bare)
-    assert "That changed 1 label" in text_of(
-        suite.page("index.html").find(id="whole.labels").parent
-    )
-    board = suite.page("index.html").find(id="whole.scoreboard")
-    assert text_of(board) == text_of(suite.page("whole/index.html").find(id="scoreboard"))
+def test_each_study_has_a_line_that_repeats_its_own_verdict(suite):
+    farms, whole, bare = suite.page("index.html").select("#verdicts li")
+    for name, line in (("farms", farms), ("whole", whole)):
+        own = suite.page(f"{name}/index.html").select_one("#switch strong")
+        assert line.select_one(".switch strong").text == own.text
+    assert bare.strong.text == "Bare" and not bare.select(".switch")
 
 
 def test_addresses_and_links_are_right_at_each_depth(tmp_path):
@@ -81,7 +74,7 @@ def test_a_study_s_text_stays_text_on_the_front_page(tmp_path):
     sitegen.build(built.study, built.site)
     front = built.page("index.html")
     assert not front.select("script, img") and 'href="a/x"' not in front.text
-    assert front.h1.text == text_of(front.find(id="intro")) == text
+    assert front.select_one(".about").text == text_of(front.find(id="intro")) == text
 
 
 def test_a_study_that_is_renamed_or_dropped_leaves_no_page_behind(tmp_path):

@@ -152,7 +152,7 @@ def serve(study: Path, port: int) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 @click.option(
     "--example",
-    type=click.Choice(["checks", "triage"]),
+    type=click.Choice(["checks", "claims", "triage"]),
     default="checks",
     show_default=True,
     help="Which shipped study to copy.",

@@ -49,7 +49,7 @@ def strengths(grid: Grid, score: Score, tag: str) -> list[Strength]:
         level: Level = "weak" if high < BAR else "unsure"
         if low >= BAR:
             level = "strong" if low * weights.sum() > weights.max() else "guessing"
-        wrong = (run.scored & ~run.right).any(axis=1)[rows]
+        wrong = np.any((run.scored & ~run.right)[rows], axis=1)
         fitting = rows[~wrong if level == "strong" else wrong]
         # Catching a positive, or missing one, is what a grader is for.
         example = max(fitting.tolist(), key=lambda row: bool(grid.positive[row]), default=None)
