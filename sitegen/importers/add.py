@@ -94,6 +94,8 @@ def _joined(old: Study, folder: Path, files: _Files, read: Reader, request: Requ
         notes.append(f"Known cases keep their groups. To change those, edit {old.cases_file}.")
     note = f"Added {plural(len(cases), 'case')} and {plural(len(answers), 'answer')}."
     note += f" Filled in fields of {plural(len(completed), 'saved answer')}." if completed else ""
+    if rows and not (answers or completed or labels):
+        note += " The study has these answers already. If they are a further pass, add --repeats."
     return Imported(whole, [note, *notes], audit(whole))
 
 

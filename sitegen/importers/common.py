@@ -53,7 +53,8 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def choices(name: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
+    twins = [each for each in known if caseless(each.rpartition("#")[0]) == caseless(name) != ""]
+    close = twins or difflib.get_close_matches(name, known, n=1)
     return f"Did you mean {listed(close)}?" if close else f"Use one of {listed(known, 40)}."
 
 

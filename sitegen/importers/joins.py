@@ -5,10 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sitegen.errors import Problem, StudyError, quote
-from sitegen.importers.columns import Layout
+from sitegen.importers.columns import VERDICTS, Layout
 from sitegen.importers.common import grouped, listed, meaning, natural
 from sitegen.importers.entries import Entries, Entry
-from sitegen.importers.passes import ENOUGH_CASES, MOMENT, NUMBER, OF_A_CALL, is_reply
+from sitegen.importers.passes import (
+    ENOUGH_CASES,
+    MOMENT,
+    NUMBER,
+    OF_A_CALL,
+    brings_answers,
+    is_reply,
+)
 from sitegen.importers.request import Stop, flag
 from sitegen.tables.cells import caseless, fold, text_of
 
@@ -16,6 +23,7 @@ _OF_A_ROW = re.compile(
     r"(^|\.|(request|response|completion|message|call|trace|span|run)_?)(uu)?id$"
 )
 _QUESTION = re.compile(r"(name|key|criteri\w+|metric|question|dimension|aspect|rubric)$")
+_WHOSE = re.compile(r"(judge|grader|evaluator|source|source_type|annotator_kind)$")
 # A column's text for each case.
 _Texts = dict[str, str]
 
@@ -24,6 +32,8 @@ def require_sound_joins(entries: Entries) -> None:
     if entries.source.exact:
         return
     _require_one_spelling(entries)
+    for layout in entries.plan.layouts:
+        _require_steady_places(entries, layout)
     ids = set(list(entries.cases)[:: 1 + len(entries.cases) // ENOUGH_CASES])
     labels = [e for e in entries.described if e.values["case"] in ids]
     answers = [e for e in entries.answers if e.values["case"] in ids and not e.values["variant"]]
@@ -75,6 +85,7 @@ def _require_same_texts(entries: Entries, rows: list[Entry]) -> None:
     """Ids that are only row numbers join the wrong rows, once a file is sorted or begun again."""
     sources = grouped(rows, lambda e: (e.layout, e.values.get("evaluator"), e.values.get("run")))
     known: dict[str, tuple[str, _Texts]] = {}
+    unproved = []
     if old := entries.plan.old:
         shown = {c.id: " ".join(c.evidence.split()) for c in old.cases if type(c.evidence) is str}
         known["evidence"] = "the study", shown
@@ -82,6 +93,8 @@ def _require_same_texts(entries: Entries, rows: list[Entry]) -> None:
         if layout.columns["evidence"] and not entries.plan.cases:
             continue  # the evidence itself was compared
         marks = dict(_marks(entries, own))
+        if old and not layout.role:
+            unproved.append((own, marks))
         for name, texts in marks.items():
             for other in [name] if name in known else [n for n in known if n not in marks]:
                 where, theirs = known[other]
@@ -102,6 +115,60 @@ def _require_same_texts(entries: Entries, rows: list[Entry]) -> None:
         for name, texts in marks.items():
             where, theirs = known.get(name, (layout.name, {}))
             known[name] = where, texts | theirs
+    for own, marks in unproved:
+        _require_the_studys_texts(entries, own, marks)
+
+
+def _require_the_studys_texts(entries: Entries, own: list[Entry], marks: dict[str, _Texts]) -> None:
+    """A study keeps no unread column, so only its evidence can vouch for a row's number."""
+    plan, layout = entries.plan, own[0].layout
+    cases = plan.old.case_of if plan.old else {}
+    numbered = cases.keys() <= set(map(str, range(len(cases) + 1)))
+    if not numbered or plan.columns("evidence") or not brings_answers(plan, own):
+        return
+    doubts = []
+    for name, texts in marks.items():
+        pairs = [
+            (_words(text), _words(cases[i].evidence)) for i, text in texts.items() if i in cases
+        ]
+        if 2 * sum(bool(a and b) and (a in b or b in a) for a, b in pairs) > len(pairs):
+            return
+        prose = 2 * sum(" " in text for text in texts.values()) > len(texts)
+        doubts += [name] * bool(pairs and prose and not _of_a_call(name, list(texts.values())))
+    if doubts:
+        raise Stop(
+            f"The ids may only number the rows, and the study's evidence does not hold the texts "
+            f"of {quote(doubts[0])} in {layout.name}.\nIf these are other cases, give them new ids "
+            f"or add {flag('column', f'case={doubts[0]}')}. If they are the study's, add "
+            f"{' '.join(flag('ignore', name) for name in doubts)}."
+        )
+
+
+def _words(value: object) -> str:
+    parts = value.values() if isinstance(value, dict) else [value]
+    return caseless(" ".join(word for part in parts for word in text_of(part).split()))
+
+
+def _require_steady_places(entries: Entries, layout: Layout) -> None:
+    """A list's second item may be a person's score on one row, and a judge's on the next."""
+    unread = entries.plan.unexcused(layout)
+    for column in (u.column for u in layout.uses if u.field in ("expected", *VERDICTS)):
+        steps = layout.steps(column)
+        at = max((n for n in range(len(steps)) if steps[:n] in layout.lists), default=0)
+        beside = (n for n in unread if at and layout.steps(n)[:at] == steps[:at])
+        kinds = (n for n in beside if _QUESTION.search(fold(n)) or _WHOSE.search(fold(n)))
+        within = {name: layout.steps(name)[at + 1 :] for name in kinds}
+        for names in grouped(within, within.get).values():
+            for name in (n for n in names if layout.steps(n)[at] == steps[at]):
+                held = list(filter(None, layout.texts(name)))
+                elsewhere = {text for n in names if n != name for text in layout.texts(n)}
+                if 1 < len(set(held)) <= len(held) / 2 and not elsewhere.isdisjoint(held):
+                    raise Stop(
+                        f"{quote(column)} is not the same item on every row: {quote(name)} is "
+                        f"{listed(held, 3)}.\nRead each item as a row with "
+                        f"{flag('rows', '.'.join(steps[:at]))}, and choose with --where and "
+                        f"--labels-where. If the place is what counts, add {flag('ignore', name)}."
+                    )
 
 
 def _require_same_question(entries: Entries, labels: list[Entry], answers: list[Entry]) -> None:

@@ -13,7 +13,7 @@ from sitegen.errors import SitegenError, plural, quote
 from sitegen.importers.common import grouped, listed, meaning
 from sitegen.importers.entries import Entries, Entry
 from sitegen.importers.plan import Plan
-from sitegen.importers.request import Stop
+from sitegen.importers.request import Stop, flag
 from sitegen.tables.cells import caseless, fold, is_no_error, text_of
 
 # What any two calls may differ in: the evaluator's own words, and what the call took and when.
@@ -22,6 +22,7 @@ OF_A_CALL = re.compile(
     r"|latency|duration|elapsed|cost$|tokens$"
 )
 _SETTING = re.compile(r"(effort|budget(_tokens)?|temperature|top_?[pk]|max_?[a-z_]*tokens)$")
+_WORDING = re.compile(r"(prompt|rubric|template)(_version)?$")
 MOMENT = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d|\d{10}")
 NUMBER = re.compile(r"[-+$]?[\d.,]+(e-?\d+)? ?(%|m?s)?")
 _COUNTER = re.compile(
@@ -52,6 +53,47 @@ def number_passes(entries: Entries) -> None:
     if further:
         note = f"Read {plural(further, 'repeated row')} as further passes, numbered in file order."
         source.notes.append(note)
+    if not (source.exact or source.extras):
+        _require_one_setting(entries)
+
+
+def brings_answers(plan: Plan, rows: list[Entry]) -> bool:
+    """Is there one that the study lacks? The same file may only fill in a column."""
+    saved = {(*a.slot[:4], str(a.pass_)) for a in plan.old.saved} if plan.old else set()
+    slots = (
+        (v["evaluator"], v["run"], v["variant"], v["case"], text_of(v["pass"]).strip())
+        for *_, v in rows
+    )
+    return plan.request.repeats or not saved.issuperset(slots)
+
+
+def _require_one_setting(entries: Entries) -> None:
+    """On other cases too. A study keeps no unread column, so --add cannot compare one."""
+    plan = entries.plan
+    plain = (entry for entry in entries.answers if not entry.values["variant"])
+    for (id_, run), own in grouped(
+        plain, lambda e: (e.values["evaluator"], e.values["run"])
+    ).items():
+        joins = plan.old and plan.old.run_of(id_, run) and brings_answers(plan, own)
+        layouts, fields = dict.fromkeys(entry.layout for entry in own), ["tags"] * bool(joins)
+        for name in dict.fromkeys(n for x in layouts for n in plan.unexcused(x, *fields)):
+            if not ((setting := _SETTING.search(fold(name))) or _WORDING.search(fold(name))):
+                continue
+            held = [text for e in own if (text := caseless(text_of(e.layout.get(e.row, name))))]
+            if joins and held and (setting or len(set(held)) == 1):
+                fault = "and the study does not say what its saved answers had"
+                remedy = "If they had another, add --evaluator NAME or --run today"
+            elif setting and 1 < len(set(held)) <= len(held) / 2:
+                fault = "so one figure would cover several settings"
+                parts = [*(plan.columns("evaluator") or plan.columns("model")), name]
+                flags = " ".join(flag("column", f"evaluator={part}") for part in parts)
+                remedy = f"To part them, use {flags}"
+            else:
+                continue
+            raise Stop(
+                f"Here {quote(id_)} has {listed(held, 3)} as its {quote(name)}, {fault}.\n"
+                f"{remedy}. If all are one evaluator's, add {flag('ignore', name)}."
+            )
 
 
 def _said_to_repeat(plan: Plan, group: list[Entry]) -> bool:

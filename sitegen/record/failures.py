@@ -61,7 +61,8 @@ def refusal(status: int | None, text: str, headers: Mapping[str, str] | None = N
         return Rejected(message)
     if status == 401 or (status == 403 and not page):
         return Stop(f"{message}\nCheck the key or login, and the evaluator's api_key_env.")
-    if status == 402 or "insufficient_quota" in (dig(error, "code"), dig(error, "type")):
+    spent = str(dig(error, "message")).startswith("Your credit balance is too low")
+    if status == 402 or spent or "insufficient_quota" in (dig(error, "code"), dig(error, "type")):
         return Stop(f"{message}\nCheck the account's credit and limits.")
     if status in (404, 405, 501, *range(300, 400)):
         return Stop(f"{message}\nCheck the evaluator's model, base_url and parameters.")

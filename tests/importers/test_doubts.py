@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.importers.support import columns, imported, labels, manuals_flags, refused, tally
-from tests.support import run, write_jsonl
+from tests.importers.support import columns, imported, labels, loaded, manuals_flags, refused, tally
+from tests.support import files_in, run, write_jsonl
 
 N = range(10)
 GOLD = ["good" if n % 2 else "bad" for n in N]
@@ -260,3 +260,63 @@ def test_exports_that_overlap():
     assert "import one and then --add the other" in stop("in")
     right(first)
     assert right(second, "--add") == {"owl": (8, 10)}
+
+
+def add(name, *flags):
+    """Its message. A stop must leave the study as it was."""
+    before, result = files_in(S), run("import", "table", name, S, "--add", *flags)
+    assert result.exit_code == 0 or files_in(S) == before
+    return result.output
+
+
+@pytest.mark.parametrize("column", ["reasoning_effort", "prompt_version"])
+@pytest.mark.parametrize("how", ["--repeats", "--pass=2"])
+def test_a_setting_that_the_study_did_not_keep_is_asked_about(column, how):
+    low, high = (
+        table(
+            f"{to}.csv",
+            f"id expected model {column} answer",
+            zip(N, GOLD, ["owl"] * 10, [to] * 10, said, strict=True),
+        )
+        for to, said in (("low", FOX), ("high", OWL))
+    )
+    assert right(low) == {"owl": (5, 10)}
+    assert "has these answers already" in add(low)
+    assert f"'owl' has 'high' as its '{column}'" in add(high, how)
+    add(high, "--evaluator=keen")
+    add(low, "--pass=2", f"--ignore={column}")
+    assert tally(loaded(S)) == {"owl": (10, 20), "keen": (8, 10)}
+
+
+def test_two_settings_on_different_cases():
+    rows = zip(N, GOLD, ["low"] * 5 + ["high"] * 5, OWL, strict=True)
+    name = table("t.csv", "id expected reasoning_effort answer", rows)
+    assert "--column evaluator=reasoning_effort" in stop(name)
+    assert right(name, "--column=evaluator=reasoning_effort") == {"low": (5, 5), "high": (3, 5)}
+
+
+@pytest.mark.parametrize("flags", [(), ("--column=evidence=text",)])
+def test_row_numbers_join_a_study_only_where_its_evidence_vouches_for_them(flags):
+    head, other = "id text expected answer", [f"Cancel order {n}." for n in N]
+    right(table("owl.csv", head, zip(N, TEXT, GOLD, OWL, strict=True)), *flags)
+    later = table("kite.csv", head, zip(N, other, GOLD, FOX, strict=True))
+    assert "does not hold the texts of 'text'" in add(later)
+    same = table("fox.csv", head, zip(N, TEXT, GOLD, FOX, strict=True))
+    assert "Added 0 cases and 10 answers" in add(same, *(() if flags else ["--ignore=text"]))
+    assert "Added 10 cases and 10 answers" in add(later, "--column=case=text")
+
+
+def test_a_place_in_a_list_whose_items_move():
+    def items(n):
+        both = [{"name": "tone", "value": OWL[n]}, {"name": "brevity", "value": FOX[n]}]
+        return both if n < 5 else both[::-1]
+
+    write_jsonl(Path("t.jsonl"), [{"id": n, "expected": GOLD[n], "scores": items(n)} for n in N])
+    assert "with --rows scores" in stop("t.jsonl", "--column=answer=scores.0.value")
+    flags = "--rows=scores", "--where=name=tone", "--column=answer=value"
+    assert right("t.jsonl", *flags) == {"t": (8, 10)}
+
+
+def test_a_name_that_two_columns_share_brings_up_both():
+    name = table("t.csv", "id Verdict Verdict", zip(N, GOLD, OWL, strict=True))
+    assert "'Verdict#1', 'Verdict#2'" in stop(name, "--column=expected=Verdict")

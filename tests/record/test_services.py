@@ -67,9 +67,16 @@ def test_a_refusal_by_policy_is_the_evaluators_error(study, server, code):
     assert record(folder).exit_code == 0 and code in rows(folder)[0]["error"]
 
 
-def test_a_spent_quota_stops_at_once(study, server):
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (429, {"type": "insufficient_quota", "code": "insufficient_quota"}),
+        (400, {"message": "Your credit balance is too low to access the API."}),
+    ],
+)
+def test_a_spent_quota_stops_at_once(study, server, status, error):
     folder = study("openai", 3)
-    server.replies((429, {"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}))
+    server.replies((status, {"error": error}))
     result = record(folder, "--keep-going")
     assert (result.exit_code, len(server.requests), rows(folder)) == (1, 1, [])
     assert "credit" in result.output
