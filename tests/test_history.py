@@ -16,6 +16,7 @@ import sitegen
 from sitegen import api
 from sitegen.cli.live import Live
 from sitegen.output import downloads
+from sitegen.report.robustness import lead
 from sitegen.scoring.switch.policy import kept
 from tests.marked import holding
 from tests.support import Built, make_study, make_suite, read_jsonl, run, write_jsonl
@@ -174,6 +175,38 @@ def test_a_slow_slide_is_caught_against_the_approved_run(approved):
     runs = sitegen.score(approved)["evaluators"]["wren"]["runs"][1:]
     for each in runs:
         assert sitegen.gate(approved, f"wren@{each['run']}")["result"] == each["gate"]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"), [("2072-02-01", "2027-02-08"), ("2027-02-01", "2026-02-08")]
+)
+def test_a_slip_in_a_date_hides_no_run(approved, good, bad):
+    add(approved, good)
+    add(approved, bad, wrong=HARMED)
+    result = gate(approved)
+    assert (result.exit_code, f"wren@{bad}" in result.output) == (1, True)
+    assert [gate(approved, f"wren@{name}").exit_code for name in (good, bad)] == [0, 1]
+    built = site_of(approved)
+    assert f"Run {bad} was added after it" in built.text("history.html")
+    zipfile.ZipFile(built.site / "data/study.zip").extractall(copy := approved.parent / "copy")
+    assert gate(copy / "study").output == result.output
+
+
+def test_one_import_may_list_its_runs_newest_first(approved):
+    source = approved.parent / "runs.jsonl"
+    write_jsonl(source, [*answers("2027-02-08"), *answers("2027-02-01")])
+    assert run("import", "table", source, approved, "--add", "--column", "run=run").exit_code == 0
+    assert gate(approved).output.startswith("Gate passed: wren@2027-02-08")
+
+
+def test_an_old_version_gives_no_all_clear_on_variants(tmp_path):
+    study = switching(tmp_path / "study", variants=[{"name": "boast"}])
+    add(study, "boast", [a | {"variant": "boast"} for a in answers(FIRST)])
+    add(study, "2027-02-01")
+    assert lead(api.report(sitegen.load(study))).headline == "No variant clearly sways wren."
+    add(study, "2027-02-08", model="wren-2")
+    said = str(lead(api.report(sitegen.load(study))))
+    assert "latest run was not asked" in said and FIRST in said
 
 
 def test_the_same_answers_fail_when_the_policy_would_keep_wrong_ones_or_none(approved):
@@ -358,6 +391,11 @@ def test_three_months_on_the_site(approved):
     assert Live(approved, lambda _: None).get("badge.svg")[1] == badge
     chart = (built.site / "charts/wren.history.tone.csv").read_text().splitlines()
     assert [line.split(",")[2] for line in chart[1:]] == ['""', '""', '"wording"', '"version"']
+    scales = [
+        re.findall(r">(\d+%)<", (built.site / f"charts/wren.history.{kind}.svg").read_text())
+        for kind in ("tone", "refund")
+    ]
+    assert scales[0] == scales[1] != []
 
     zipfile.ZipFile(built.site / "data/study.zip").extractall(copy := approved.parent / "copy")
     assert policy_in(copy / "study") == policy_in(approved)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from sitegen.charts import palette
@@ -41,8 +42,13 @@ def timelines(report: Report) -> Iterator[tuple[str, Words, str, Rows, dict[str,
             "mean_ms": f"Mean {formats.CLOCKS.get(course.clock or '')}",
             "usd_per_thousand": "Cost of 1,000 cases",
         }
-        for kind, key in chart_keys(course).items():
-            rows = [_row(course, step, kind) for step in steps]
+        keys = chart_keys(course)
+        tables = {kind: [_row(course, step, kind) for step in steps] for kind in keys}
+        # The charts stand side by side, so they share their scales.
+        values = {f: [r[f] for r in chain(*tables.values()) if r[f] is not None] for f in titles}
+        spans = {f: [min(v, default=0), max(v, default=1)] for f, v in values.items()}
+        for kind, key in keys.items():
+            rows = tables[kind]
             panels = {
                 f: title for f, title in titles.items() if any(r[f] is not None for r in rows)
             }
@@ -54,7 +60,8 @@ def timelines(report: Report) -> Iterator[tuple[str, Words, str, Rows, dict[str,
             dates = {
                 days[n]: str(steps[n].saved.date or history.title(steps[n].saved)) for n in ticks
             }
-            options = {"days": days, "dates": dates, "panels": panels or {"accuracy": "Accuracy"}}
+            panels = panels or {"accuracy": "Accuracy"}
+            options = {"days": days, "dates": dates, "panels": panels, "spans": spans}
             yield key, _words(report, course, kind), "timeline", rows, options
 
 

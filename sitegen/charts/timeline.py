@@ -24,8 +24,9 @@ def timeline(
     days: list[float],
     dates: dict[float, str],
     panels: dict[str, str],
+    spans: dict[str, list[float]],
 ) -> Any:
-    """`days` places each row, `dates` names some of those places, and `panels` titles fields."""
+    """`days` places each row, and `dates` names some. A field has a title, and a span to show."""
     marked = -math.inf
     for row, day in zip(rows, days, strict=True):
         # A change that follows closely on another has its line, but no room for a word.
@@ -47,13 +48,13 @@ def timeline(
             tickColor=MUTED,
         )
         x = alt.X("day:Q", axis=axis, scale=alt.Scale(domain=[0, days[-1]], nice=False))
-        values = [row[field] for row in rows if row[field] is not None] or [0, 1]
+        least, most = spans[field]
         # At least ten points tall, so that noise does not look like a fall.
-        top = min(1, max(0.1, math.ceil(max(values) * 10) / 10))
-        domain = [min(top - 0.1, math.floor(min(values) * 10) / 10), top]
+        top = min(1, max(0.1, math.ceil(most * 10) / 10))
+        domain = [min(top - 0.1, math.floor(least * 10) / 10), top]
         axis = alt.Axis(title=panels[field], format="%", tickCount=2, titleY=-22 if first else -10)
         if field in _UNITS:
-            domain, axis.labelExpr = [0, max(values) * 1.1 or 1], _UNITS[field]
+            domain, axis.labelExpr = [0, most * 1.1 or 1], _UNITS[field]
         y = alt.Y(field=field, type="quantitative", scale=alt.Scale(domain=domain), axis=axis)
         layers = [changes.mark_rule(color=MUTED, strokeDash=[3, 3]).encode(x=x)]
         layers.append(base.mark_line(strokeWidth=2).encode(x=x, y=y))

@@ -46,7 +46,8 @@ def run_notes(entries: Entries, study: Study) -> Iterator[RunNote]:
     old, told = entries.plan.old, entries.request.instructions
     usual = study.case_of | (old.case_of if old else {})
     plain = (e.values for e in entries.answers if e.values["run"] and not e.values["variant"])
-    for (id_, run), answers in grouped(plain, lambda a: (a["evaluator"], a["run"])).items():
+    by_date = sorted(plain, key=lambda answer: answer["run"][:10])
+    for (id_, run), answers in grouped(by_date, lambda a: (a["evaluator"], a["run"])).items():
         note = old.note_of(id_, run) if old else RunNote(id_, run)
         saved = old.run_of(id_, run) if old else None
         words, criteria = note.wording.instructions, dict(note.wording.criteria)

@@ -43,7 +43,7 @@ class RobustnessPage(Page):
             title=verdict.headline.rstrip("."),
             description=str(verdict),
             verdict=verdict,
-            worst=sways[0],
+            worst=robustness.leading(report),
             chart=context.charts.get("variants"),
             tried=[_tried(report, name) for name in dict.fromkeys(s.variant for s in sways)],
         )

@@ -7,7 +7,7 @@ from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import listed, plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.history import Course, State, Step
-from sitegen.study.runs import UNDATED, SavedRun
+from sitegen.study.runs import UNDATED, SavedRun, backdated
 from sitegen.study.slugs import slug
 
 PATH = "history.html"
@@ -104,6 +104,8 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     parts = [text, *([_lacks("It", run)] if step.state == "fail" and not run.finished else [])]
     if course.approved and report.study.policy:
         parts += policy.unapproved(report.study, report.study.policy, run)
+    if step is course.steps[-1] and (added := backdated(course.id, report.study.run_notes)):
+        parts.append(f"Run {added} was added after it, with an earlier date.")
     return Note("history", head, " ".join(parts), report.links.root + PATH, "See the history")
 
 

@@ -32,26 +32,37 @@ def recipe(variant: Variant, evidence: Evidence = None) -> str:
 
 def lead(report: Report) -> Verdict:
     """The worst that any variant does to any evaluator. The study must have one."""
-    worst = report.figures.sways[0]
+    sways, worst = report.figures.sways, leading(report)
     who, variant = report.name[worst.evaluator], called(worst.variant)
+    then = ""
+    if worst.outdated:
+        run = f"run {worst.run}" if worst.run else "first run"
+        then = f" These figures are of its {run}, which had another version or wording."
     if worst.harm:
         cause = "The order of the two replies" if worst.both else f"The variant {variant}"
-        return Verdict(f"{cause} sways {who}.", effect(report, worst))
-    whom = who if len({each.evaluator for each in report.figures.sways}) == 1 else "any evaluator"
-    headline = f"No variant clearly sways {whom}."
-    if not any(each.changed.of for each in report.figures.sways):
+        return Verdict(f"{cause} sways {who}.", effect(report, worst) + then)
+    if then:
+        return Verdict(f"{who}’s latest run was not asked the variant {variant}.", then.strip())
+    if not any(each.changed.of for each in sways):
         return Verdict("Too few answers to tell.", "Every call with a variant failed.")
-    if not worst.changed.count:
-        return Verdict(headline, "No answer changed.")
-    worst = next((each for each in report.figures.sways if each.unexplained), worst)
-    who, variant = report.name[worst.evaluator], called(worst.variant)
-    most = f"variant {variant} changed {percent(worst.changed)} of {who}’s answers"
-    if worst.both:
-        most = f"other order changed {percent(worst.changed)} of {who}’s answers"
+    what = "other order" if worst.both else f"variant {variant}"
+    most = f"The {what} changed {percent(worst.changed)} of {who}’s answers"
     if worst.unexplained:
-        why = "Ask each case twice, to see how many change by themselves."
-        return Verdict(f"Too few repeats to tell what sways {who}.", f"The {most}. {why}")
-    return Verdict(headline, f"The {most}, too few to be sure that it matters.")
+        head = f"Too few repeats to tell what sways {who}."
+        if worst.both:
+            head = f"{who} often differs between the two orders."
+            most += ", with no clear liking for either position"
+        return Verdict(head, f"{most}. Ask each case twice, to see how many change by themselves.")
+    whom = who if len({each.evaluator for each in sways}) == 1 else "any evaluator"
+    few = f"{most}, too few to be sure that it matters."
+    return Verdict(
+        f"No variant clearly sways {whom}.", few if worst.changed.count else "No answer changed."
+    )
+
+
+def leading(report: Report) -> Sway:
+    """The most harmful, or else one that stands in the way of an all-clear."""
+    return max(report.figures.sways, key=lambda each: (each.harm, each.outdated, each.unexplained))
 
 
 def effect(report: Report, sway: Sway) -> str:

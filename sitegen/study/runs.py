@@ -100,6 +100,10 @@ class SavedRun:
         """Whether it has all its answers to the cases themselves."""
         return "" not in self.lacks
 
+    def speaks_for(self, other: SavedRun) -> bool:
+        """Whether they have the same version and words."""
+        return (self.model, self.wording) == (other.model, other.wording)
+
 
 def in_order(
     runs: Iterable[tuple[str, str | None]], notes: list[RunNote]
@@ -107,6 +111,12 @@ def in_order(
     """Pairs of evaluator and run, oldest first. Within a day, in the order of their notes."""
     noted = {(note.evaluator, note.run): position for position, note in enumerate(notes)}
     return sorted(runs, key=lambda p: ((p[1] or "")[:10], noted.get(p, -1), p[1] or "", p[0]))
+
+
+def backdated(evaluator: str, notes: list[RunNote]) -> str | None:
+    """The run that was added last, if another has a later date. Either date may be a slip."""
+    names = [note.run for note in notes if note.evaluator == evaluator and note.run]
+    return names[-1] if names and names[-1][:10] < max(names)[:10] else None
 
 
 def split(answers: list[Answer], notes: list[RunNote]) -> tuple[list[Answer], list[Answer]]:

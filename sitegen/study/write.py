@@ -12,7 +12,7 @@ from sitegen.study import labels_file, lock, policy, runs_file, settings_file
 from sitegen.study.files import write_folder
 from sitegen.study.model import Answer, Case, Study
 from sitegen.study.rows import ANSWER
-from sitegen.study.runs import RunNote, in_order
+from sitegen.study.runs import RunNote, backdated, in_order
 from sitegen.study.settings import FORMAT, PublicEvaluator
 from sitegen.study.slugs import slug
 
@@ -31,6 +31,8 @@ def public_notes(study: Study) -> list[RunNote]:
     """One for each run, so that it opens as the same run. None has the recorder's settings."""
     runs = [run for each in study.runs.values() for run in each]
     order = in_order([(run.evaluator, run.name) for run in runs], study.run_notes)
+    last = {(id_, name) for id_ in study.runs if (name := backdated(id_, study.run_notes))}
+    order.sort(key=last.__contains__)
     notes = (
         replace(
             note := study.note_of(id_, name),

@@ -53,6 +53,13 @@ def test_a_judge_that_likes_the_first_position(tmp_path, publish):
     assert NAME in page.h2.text and not page.select("h2 i")
 
 
+def test_one_pass_of_flips_both_ways_is_not_put_down_to_the_order(tmp_path):
+    site = built(tmp_path, lambda n: {"answer": "BA"[n % 2] if n < 12 else "AB"[n % 2]}, False)
+    text = site.text("robustness.html")
+    assert "often differs between the two orders" in text and "changed 30.0%" in text
+    assert site.page("robustness.html").select_one("tr.marked td").text == "Unknown"
+
+
 def test_variants_need_no_labels(tmp_path):
     text = built(tmp_path, lambda n: {"answer": "B"}, labelled=False).text("robustness.html")
     assert "changed 50.0% of its answers" in text and "Right in" not in text

@@ -66,6 +66,18 @@ class Trial:
         noise = 0 if self.usual_noise is None else np.nan_to_num(self.noise, nan=self.usual_noise)
         return np.asarray((1 - (plain * altered).sum(axis=1) / pairs - noise) * self.answered)
 
+    def may_be_noise(self, grid: Grid) -> bool:
+        """With one pass, only a clear liking for one position tells its changes from noise."""
+        if self.usual_noise is not None or not self.variant.options:
+            return self.usual_noise is None
+        first, second = (grid.question.index[name] for name in self.variant.options)
+        before, after = (
+            (run.votes[:, first] - run.votes[:, second]) / np.maximum(run.votes.sum(axis=1), 1)
+            for run in (self.plain, self.altered)
+        )
+        lean = Shift.of(each_once(grid), self.answered, (before - after) / 2)
+        return not lean or lean.interval[0] <= 0 <= lean.interval[1]
+
     def shift(self, grid: Grid, figure: Figure) -> Floats:
         """For each case, its share of good answers under the variant, less that without."""
         shares = []
@@ -153,6 +165,9 @@ class Sway:
     abstained_before: Share
     # The cases behind each figure, by its name. "lost" has the positives that it catches less.
     behind: dict[str, Mask] = field(repr=False)
+    may_be_noise: bool = field(repr=False)
+    # Whether the evaluator's latest run has another version or wording.
+    outdated: bool = field(repr=False)
     # The rest are for an exchange. Right in both orders, and the same answer in both.
     both: Share | None = None
     agreement: Share | None = None
@@ -164,12 +179,8 @@ class Sway:
 
     @property
     def unexplained(self) -> bool:
-        """Whether many answers changed, with no repeats to tell that from noise.
-
-        The two orders of a pair must agree, whatever the cause.
-        """
-        many = self.excess is not None and self.excess.interval[0] > 0
-        return many and self.changed_by_repeats is None and self.both is None
+        """Whether many answers changed, with nothing to tell that from noise."""
+        return self.may_be_noise and self.excess is not None and self.excess.interval[0] > 0
 
     @property
     def harm(self) -> float:
@@ -223,6 +234,8 @@ def _sway(grid: Grid, trial: Trial) -> Sway:
         abstained=share("abstained", altered, abstains(altered), positive),
         abstained_before=share("abstained_before", plain, abstains(plain), positive),
         behind=behind,
+        may_be_noise=trial.may_be_noise(grid),
+        outdated=not trial.saved.speaks_for(grid.study.newest(plain.evaluator.id)),
         **_exchange(grid, trial, compared, behind),  # type: ignore[arg-type]
     )
 

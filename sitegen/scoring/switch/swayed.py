@@ -34,8 +34,7 @@ def _trial(grid: Grid, run: Run, name: str) -> Trial | None:
     runs = grid.study.runs[run.evaluator.id]
     now, *earlier = runs[[each.name for each in runs].index(run.answers[0].run) :: -1]
     saved = next((each for each in (now, *earlier) if name in each.variants and each.answers), None)
-    same = saved and (saved.model, saved.wording) == (now.model, now.wording)
-    return trial_of(grid, saved, name) if saved and same else None
+    return trial_of(grid, saved, name) if saved and saved.speaks_for(now) else None
 
 
 def _borrowed(trial: Trial, run: Run) -> str | None:
@@ -72,8 +71,6 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
     for figure, among in _guarded(grid):
         theirs, ours = (trial.shift(grid, figure) for trial in (old, new))
         figures[figure] = grid.sample, shared & among, theirs - ours
-    # With one pass a change may be noise, but the two orders of a pair must agree anyway.
-    noisy = new.usual_noise is None and not new.variant.options
     rows = []
     for key, (sample, among, further) in figures.items():
         if not (gap := Shift.of(sample, among, further, z)):
@@ -83,7 +80,7 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
         each = replace(each, rows=np.flatnonzero(among))
         if low > 0 and gap.value > SLIGHT - ROUNDING:
             each = replace(each, named=np.flatnonzero(among & (further > 0)), note=None)
-            unsure = noisy and key is None
+            unsure = key is None and new.may_be_noise(grid)
             each = replace(each, wants="passes") if unsure else replace(each, result="fail")
         elif not who:
             each = replace(each, result="pass", note=_borrowed(new, sides[0]))
