@@ -93,11 +93,15 @@ def with_history(study):
 
 def unpacked(site):
     """Every file's name and bytes, and those of each archive, table and compressed part in one."""
-    for name, data in files_in(site).items():
+    return _opened(files_in(site))
+
+
+def _opened(files):
+    for name, data in files.items():
         yield name, name.encode() + data
         if name.endswith(".zip"):
             archive = zipfile.ZipFile(io.BytesIO(data))
-            yield from ((f"{name}/{n}", n.encode() + archive.read(n)) for n in archive.namelist())
+            yield from _opened({f"{name}/{n}": archive.read(n) for n in archive.namelist()})
         if name.endswith(".parquet"):
             yield f"{name}/rows", repr(pq.read_table(io.BytesIO(data)).to_pydict()).encode()
         for coded in re.findall(rb"[A-Za-z\d+/]{12,}=*", data):

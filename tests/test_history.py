@@ -1,6 +1,5 @@
 """Runs over time: the policy, the gate under it, and the history that the site shows."""
 
-import datetime
 import io
 import json
 import random
@@ -18,6 +17,8 @@ from sitegen.cli.live import Live
 from sitegen.output import downloads
 from sitegen.report.robustness import lead
 from sitegen.scoring.switch.policy import kept
+from sitegen.study.files import write_folder
+from sitegen.study.write import study_files
 from tests.marked import holding
 from tests.support import Built, make_study, make_suite, read_jsonl, run, write_jsonl
 
@@ -436,11 +437,19 @@ def test_a_long_history_is_whole_in_the_compressed_downloads(approved, monkeypat
     assert sitegen.score(copy / "study") == json.loads(files["data/summary.json"])
 
 
-def weekly(folder, weeks, count):
-    """For the benchmark too: an approved study, whose answers waver from week to week."""
-    run("approve", study := switching(folder, count))
-    for week in range(1, weeks):
-        name = str(datetime.date.fromisoformat(FIRST) + datetime.timedelta(weeks=week))
-        wrong = set(random.Random(week).sample(range(count), count // 100))
-        add(study, name, count=count, wrong=wrong, model=f"wren-{1 + week // 26}")
-    return study
+def test_packed_runs_read_back_as_they_were(tmp_path):
+    odd = [
+        {"answer": "bad", "probabilities": {"bad": 1}, "rationale": "NA", "confidence": -3},
+        {"answer": "good", "probabilities": {"good": 0.1 + 0.2, "bad": 0.7}, "input_tokens": 0},
+        {"error": "cut off", "raw": '{"a": "\x00é"', "model": "2027-01-01", "pass": 2},
+        {"answer": "bad", "variant": "boast", "cost_usd": 1e-9},
+    ]
+    rows = [{"case": f"c{n % 3}", "run": FIRST} | row for n, row in enumerate(odd)]
+    rows += [{"case": f"c{n}", "run": "2027-02-01", "answer": "bad"} for n in range(3)]
+    folder = make_study(
+        tmp_path / "a", cases(3), {"wren": rows}, CHOICE, variants=[{"name": "boast"}]
+    )
+    study = sitegen.load(folder)
+    write_folder(tmp_path / "b", files := study_files(study, packed=True))
+    assert "results/earlier+runs.parquet" in files
+    assert sitegen.load(tmp_path / "b").runs == study.runs
