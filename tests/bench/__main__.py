@@ -18,6 +18,7 @@ SECTIONS = {
     "build": builds.standard,
     "wide": builds.wide,
     "mixed": builds.mixed,
+    "runs": builds.runs,
     "link": linked.cases,
     "list": browser.lists,
     "filter": browser.filters,

@@ -127,9 +127,10 @@ def wide(plan):
 def mixed(plan):
     rows = []
     for cases in plan.sizes(100, 10_000):
-        [build] = _measure(plan.repeats, inputs.build(inputs.study(shadow(cases))))
-        rows.append(["A shadow study", f"{cases:,}", *build.cells()])
-        yield "any page", max(build.pages.values())
+        for more, name in enumerate(("A shadow study", "With weights, groups and a variant")):
+            [build] = _measure(plan.repeats, inputs.build(inputs.study(shadow(cases, bool(more)))))
+            rows.append([name, f"{cases:,}", *build.cells()])
+            yield "any page", max(build.pages.values())
     for cases in plan.sizes(100, 1_000):
         shapes = {"code": Shape(cases), "shadow": shadow(cases), "diffs": WIDE["Diffs"]}
         with inputs.scratch() as suite:
@@ -143,3 +144,14 @@ def mixed(plan):
         "by`. A fifth of its cases have a label and 5 passes, and the rest no label and one pass."
     )
     table("Shadow studies and suites", note, ["Study", "Cases", *COLUMNS], rows)
+
+
+def runs(plan):
+    [cases], builds = plan.sizes(1_000), {}
+    for count in (1, 4) if plan.small else (1, 26, 52, 104):
+        study = inputs.study(Shape(cases, runs=count))
+        [builds[count]] = _measure(plan.repeats, inputs.build(study))
+        yield "any page", max(builds[count].pages.values())
+        yield ("runs", count), builds[count].site / builds[1].site
+    note = f"`sitegen build`, with weekly runs of one evaluator on {cases:,} standard cases."
+    table("Runs", note, ["Runs", *COLUMNS], [[str(n), *b.cells()] for n, b in builds.items()])

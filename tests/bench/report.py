@@ -55,6 +55,7 @@ TARGETS = {
     ("time", 10_000): Target("Build, 10,000 cases: time", "s", None, 8),
     ("memory", 10_000): Target("Build, 10,000 cases: memory", "MB", 1e9),
     ("site", 10_000): Target("Build, 10,000 cases: site", "MB", 200e6, 100e6),
+    ("runs", 104): Target("Site, 104 weekly runs: of one run's size", "×", 2),
     "any page": Target("Largest page of any study built, gzipped", "kB", 100e3),
     "case page": Target("A case page, gzipped", "kB", None, 10e3),
     ("search", 10_000): Target("First search, 10,000 cases: of a linked case's time", "×", 5, 3),

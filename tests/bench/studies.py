@@ -1,7 +1,9 @@
 """Seeded, made-up studies under made-up names."""
 
+import datetime
 import random
 from dataclasses import dataclass
+from itertools import chain
 
 from tests.bench.evidence import KINDS, NOUNS
 from tests.support import make_study
@@ -19,11 +21,15 @@ class Shape:
     first_case_bytes: int = 1_400
     # A key of KINDS, or "mixed" for a shadow study.
     evidence: str = "code"
+    # Weekly runs of the candidate. With 0, its answers are undated.
+    runs: int = 0
+    # Weighted labels, cases in groups of three, and a variant.
+    intricate: bool = False
 
 
-def shadow(cases):
+def shadow(cases, intricate=False):
     """Every kind of evidence, with a verdict for each. Most cases have one pass and no label."""
-    return Shape(cases, evidence="mixed")
+    return Shape(cases, evidence="mixed", intricate=intricate)
 
 
 def case_id(number):
@@ -45,7 +51,7 @@ def _case(rng, number, names, shape):
     case = {"id": case_id(number), "expected": expected, "evidence": evidence, "tags": tags}
     if mixed:
         tags["kind"] = kind
-    return case
+    return case | {"group": f"task-{number // 3}"} if shape.intricate else case
 
 
 def _distribution(rng, names, chosen, right):
@@ -55,15 +61,17 @@ def _distribution(rng, names, chosen, right):
     return {name: round(top if name == chosen else weights[name] * scale, 4) for name in names}
 
 
-def _answers(rank, cases, names, passes, unlabelled):
-    """Each case has a usual answer, from which a few passes waver."""
-    rng = random.Random(rank)
+def _answers(rank, cases, names, passes, unlabelled, **occasion):
+    """Each case has a usual answer, from which a few passes waver, anew on each occasion."""
+    own = random.Random(rank)
+    rng = random.Random(f"{rank} {occasion}") if occasion else own
     for case in cases:
-        usual = case["expected"] if rng.random() < 0.85 - 0.03 * (rank % 4) else rng.choice(names)
-        tokens = rng.randint(380, 520)
+        usual = case["expected"] if own.random() < 0.85 - 0.03 * (rank % 4) else own.choice(names)
+        tokens = own.randint(380, 520)
         for number in range(1, 2 if case["id"] in unlabelled else passes + 1):
             model_ms = round(90 * (rank + 1) ** 2 * rng.lognormvariate(0, 0.3), 1)
             row = {"case": case["id"], "pass": number, "wall_ms": round(model_ms + 35, 1)}
+            row |= occasion
             if rng.random() < 0.005:
                 yield row | {"error": "The request timed out."}
                 continue
@@ -92,11 +100,15 @@ def write(shape, folder):
         | {"usd_per_million_input": n * n / 10, "usd_per_million_output": n * n / 2}
         for n in range(1, shape.evaluators + 1)
     ]
-    results = {
-        evaluator["id"]: _answers(rank, cases, names, shape.passes, unlabelled)
-        for rank, evaluator in enumerate(evaluators)
-    }
+    weeks = (datetime.date(2025, 1, 6) + datetime.timedelta(weeks=n) for n in range(shape.runs))
+    dated, results = [{"run": str(day)} for day in weeks], {}
+    for rank, evaluator in enumerate(evaluators):
+        occasions = (rank == 0 and dated) or [{}]
+        occasions = occasions + [occasions[-1] | {"variant": "boast"}] * shape.intricate
+        rows = [_answers(rank, cases, names, shape.passes, unlabelled, **o) for o in occasions]
+        results[evaluator["id"]] = chain(*rows)
     saved = [case | {"expected": None} if case["id"] in unlabelled else case for case in cases]
-    make_study(
-        folder, saved, results, question, title="Made-up code", evaluators=evaluators, switch=switch
-    )
+    settings = {"title": "Made-up code", "evaluators": evaluators, "switch": switch}
+    if shape.intricate:
+        settings |= {"sample": "random", "variants": [{"name": "boast"}]}
+    make_study(folder, saved, results, question, **settings)
