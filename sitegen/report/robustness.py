@@ -37,7 +37,7 @@ def lead(report: Report) -> Verdict:
     then = ""
     if worst.outdated:
         run = f"run {worst.run}" if worst.run else "first run"
-        then = f" These figures are of its {run}, which had another version or wording."
+        then = f" It was last tried on the {run}, which had another version or wording."
     if worst.harm:
         cause = "The order of the two replies" if worst.both else f"The variant {variant}"
         return Verdict(f"{cause} sways {who}.", effect(report, worst) + then)
