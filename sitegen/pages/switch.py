@@ -93,7 +93,8 @@ def _replay(context: Context, wanted: Switch, score: SwitchScore) -> Replay:
             Judged(
                 kind=None if value is None else switch.kind_name(wanted.by or "", value),
                 verdict=switch.brief(report, each),
-                wants_labels=bool(each.more_labels and report.figures.queue.first_rows),
+                wants_labels=bool(each.more_labels or each.reason == "copied labels")
+                and bool(report.figures.queue.first_rows),
                 checks=switch.checklist(report, each, value),
                 basis=switch.basis(report, each),
             )
