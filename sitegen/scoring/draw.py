@@ -63,9 +63,11 @@ class Draw:
     @classmethod
     def of(cls, frame: Frame, strata: Strata, expected: Ints, origin: Ints) -> Self:
         unlike = np.zeros(len(origin), dtype=bool)
+        # Cases that came chosen may be from elsewhere, or have been picked after the sample was.
+        pools = origin != Origin.CHOSEN_CORPUS, np.ones_like(unlike)
         for source in (Origin.RANDOM_CORPUS, Origin.RANDOM_FILE):
-            batch, pool = origin == source, origin != Origin.CHOSEN_CORPUS
-            if batch.any() and _is_unlike(frame, strata, batch, pool & ~unlike):
+            batch = origin == source
+            if batch.any() and all(_is_unlike(frame, strata, batch, of & ~unlike) for of in pools):
                 unlike |= batch
         chosen, outside = (
             unlike | (origin >= Origin.CHOSEN_CORPUS),

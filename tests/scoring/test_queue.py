@@ -112,6 +112,17 @@ def test_a_random_sample_that_is_plainly_not_one_speaks_for_itself_alone():
     assert summary["switch"]["verdict"] != "shown"
 
 
+def test_disagreements_that_were_picked_after_a_random_sample_leave_it_random():
+    source = shadow(labelled=300, switch=SWITCH, sample="random")
+    cases = [
+        replace(case, expected=truth(n), label_sample="chosen") if n >= 300 and n % 25 < 2 else case
+        for n, case in enumerate(source.cases)
+    ]
+    summary = score(replace(source, cases=cases))
+    assert summary["sample"]["unlike"] == 0
+    assert summary["evaluators"]["new"]["accuracy"] == approx(24 / 25)
+
+
 def test_more_passes_of_the_labelled_cases_do_not_make_them_look_unlike_the_rest():
     source = shadow(labelled=300, switch=SWITCH, sample="random")
     again = [
