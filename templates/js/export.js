@@ -14,7 +14,7 @@ function element(tag, properties, ...children) {
 // The heading, label, answers, question, evidence and distributions, with the study's small print.
 function content() {
   const main = document.querySelector("main").cloneNode(true);
-  const unwanted = ".steps, link, script, form, button, [hidden], section:has(> #passes), #question a";
+  const unwanted = ".steps, link, script, form, button, [hidden], #passes, #question a";
   for (const node of main.querySelectorAll(unwanted)) node.remove();
   const file = location.pathname.split("/").pop();
   // A path on the reader's own disk is no address to pass on.

@@ -46,7 +46,6 @@ def test_the_wall_the_list_and_the_case_page_give_each_answer_one_kind(built, ca
         built.page("index.html").select(f".wall {link} i"),
         built.page("cases.html").select(f"tr:has({link}) i"),
         built.page(f"case/{case}.html").select(".summary i"),
-        built.page(f"case/{case}.html").select(".passes i"),
     ):
         assert "".join(mark["class"][0] for mark in marks) == kinds
 
@@ -62,3 +61,20 @@ def test_a_case_links_to_the_next_few_of_its_group_and_counts_the_rest(tmp_path)
     assert "same group: c0, c1, c2, c3, c7 and 2 more" in built.text("case/c6.html")
     assert [a["href"] for a in built.page("case/c9.html").select("#group a")] == ["../case/c8.html"]
     assert not built.page("case/c10.html").select("#group")
+
+
+def test_like_remarks_stand_once_and_only_known_figures_are_folded(tmp_path):
+    row = {"case": "c", "answer": "fresh", "wall_ms": 9_000, "input_tokens": 777}
+    rows = [
+        row | {"pass": number, "model_ms": 1_000 * number, "rationale": why}
+        for number, why in enumerate(("Firm.", "Green.", "Firm."), 1)
+    ]
+    results = {"ash": rows, "birch": [{"case": "c", "answer": "fresh"}]}
+    study = make_study(tmp_path / "study", [{"id": "c", "expected": "fresh"}], results)
+    page = Built(study, sitegen.build(study, tmp_path / "site").folder).page("case/c.html")
+    assert [each.get_text(" ", strip=True) for each in page.select(".remark")] == [
+        "ash passes 1 and 3: Fresh Rationale: Firm.",
+        "ash pass 2: Fresh Rationale: Green.",
+    ]
+    assert [p.text for p in page.details("p")] == ["ash: request time 1.00 s, 2.00 s, 3.00 s."]
+    assert page.select_one(".summary #ash-pass-3")["data-answer"] == "fresh"

@@ -78,7 +78,7 @@ def outline(messages):
 def test_each_vendors_run_reads_the_same_with_results_under_their_calls(vendor, saved):
     assert outline(saved([ASK, *VENDORS[vendor], DONE])) == [
         *("user", "List\nthem", "assistant"),
-        *("sh|1|cmd|ls", "Result|a\nb", "sh|2|cmd|pwd", "Result|/srv", "Done"),
+        *("sh|cmd|ls", "Result|a\nb", "sh|cmd|pwd", "Result|/srv", "Done"),
     ]
     prose = as_prose({"messages": saved(VENDORS[vendor])})
     assert "calls sh (1)" in prose and "(1)\na\nb" in prose
@@ -87,7 +87,7 @@ def test_each_vendors_run_reads_the_same_with_results_under_their_calls(vendor, 
 def test_a_result_stays_where_it_was_if_its_call_is_unclear_or_someone_spoke_first():
     unnamed = {"role": "tool", "function": "sh", "content": "out"}
     one, two = ({"role": "assistant", "tool_calls": calls(inspect)[:n]} for n in (1, 2))
-    assert outline([one, unnamed])[1:] == ["sh|1|cmd|ls", "Result|out"]
+    assert outline([one, unnamed])[1:] == ["sh|cmd|ls", "Result|out"]
     assert outline([two, unnamed])[-2:] == ["tool", "Result|sh|out"]
     assert outline([one, ASK, RESULTS[1]])[-3:] == ["List\nthem", "tool", "Result|1|a\nb"]
 
@@ -95,7 +95,11 @@ def test_a_result_stays_where_it_was_if_its_call_is_unclear_or_someone_spoke_fir
 @pytest.mark.parametrize(
     "message",
     [
-        {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm"}]},
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm"}], "refusal": None},
+        {
+            "role": "assistant",
+            "content": [{"type": "thinking", "thinking": "Hm", "signature": "x"}],
+        },
         {"role": "assistant", "content": [{"type": "reasoning", "reasoning": "Hm"}]},
         {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm"}]},
     ],
@@ -240,6 +244,12 @@ def test_a_diff_is_shown_exactly(body):
     for page in (shown(diff=diff), shown(spans=[{"path": "fix.PATCH", "text": diff}])):
         assert "".join(code.text for code in page("code")) == diff
         assert "".join(line.text for line in page.select("del, ins")) == body
+
+
+def test_empty_fields_are_folded_and_a_zero_is_not_empty():
+    page = shown(reply="", diff=None, messages=[], weight=0, ripe=False)
+    assert page.details.get_text("|") == "3 empty fields|reply, diff, messages"
+    assert [term.text for term in page("dt")] == ["weight", "ripe"]
 
 
 def test_text_that_is_no_diff_or_conversation_is_plain():

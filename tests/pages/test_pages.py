@@ -63,7 +63,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         for row in rows:
             implied = "" if "error" in row else "yes" if row.get("probability", 0) >= 0.5 else "no"
             assert shown[row["evaluator"], row["pass"]] == row.get("answer", implied)
-            assert "error" not in row or row["error"] in page.find(id="passes").parent.text
+            assert "error" not in row or row["error"] in page.find(id="passes").text
         for evaluator in {row["evaluator"] for row in rows if "probabilities" in row}:
             table = page.find(id=f"{evaluator}-distribution").find_next("table")
             lines = [tr.find_all("td") for tr in table.select("tr") if "from 0" not in tr.text][1:]

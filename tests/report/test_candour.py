@@ -75,7 +75,8 @@ def test_odd_spans_and_omitted_options_are_still_shown(tmp_path):
     page = build(tmp_path, {"ash": rows}, cases).page("case/c.html")
     assert page.pre.text == "ripe()" and "lost.ts" in page.select_one(".fields").text
     assert "null" not in page.main.text
-    assert page.select_one(".odds td.r").text == "0.00 chosen"
+    assert page.select_one(".odds td.r").text == "0.00 chosen anyway"
+    assert "can choose a less likely option" in page.main.text
 
 
 def test_good_news_of_one_mistake_never_hides_the_other(tmp_path):

@@ -12,6 +12,7 @@ from sitegen.pages.case.syntax import plain
 from sitegen.report import formats
 
 BLOCK_CHARACTERS = 20_000
+EMPTY: tuple[object, ...] = (None, "", [], {})
 # A fold may be longer if it compresses to what a block of any script can take.
 _FOLD_BYTES = 3 * BLOCK_CHARACTERS
 # Text of more lines or characters than the first figure shows only the second at each end.

@@ -9,11 +9,13 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from sitegen.pages.case.blocks import Block, as_text, output, prose, scalar
+from sitegen.pages.case.blocks import EMPTY, Block, as_text, output, prose, scalar
 from sitegen.study.conversation import Call, Content, Fields, Part, Result, Turn
 
 # Fields of more characters than this are folded, one by one.
 _OPEN_FIELDS = 600
+# What a vendor adds for its own servers to read.
+_OPAQUE = ("signature", "thought_signature", "encrypted_content")
 _INSTRUCTS = ("system", "developer")
 _ENCODED = re.compile(r"(data:[^,]{0,100},).+|[A-Za-z0-9+/=\r\n]{200,}", re.DOTALL)
 
@@ -27,7 +29,7 @@ def blocks(turns: list[Turn]) -> Iterator[Block]:
         role = scalar(turn.role)
         parts = [part for part in turn.parts if id(part) not in moved]
         made = [block for part in parts for block in _part(part, role, results)]
-        made += _fields(turn.rest, "aside")
+        made += _fields(_telling(turn.rest), "aside")
         if not (made or turn.parts):
             made = [Block(kind="aside", detail="empty")]
         # An agent's run of calls and remarks reads as one turn.
@@ -65,15 +67,17 @@ def _results_by_call(turns: list[Turn]) -> dict[int, Result]:
 
 def _part(part: Part, role: str, results: dict[int, Result]) -> Iterator[Block]:
     if isinstance(part, Call):
-        yield from _call(part)
-        if result := results.get(id(part)):
+        result = results.get(id(part))
+        # An id only helps to find a result that stands elsewhere.
+        yield from _call(replace(part, id=None) if result else part)
+        if result:
             name = None if result.name == part.name else result.name
             yield from _result(replace(result, id=None, name=name), "result joined")
     elif isinstance(part, Result):
         yield from _result(part, "result")
     else:
         yield from _content(part, role)
-        yield from _fields(part.rest, "aside")
+        yield from _fields(_telling(part.rest), "aside")
 
 
 def _content(part: Content, role: str) -> Iterator[Block]:
@@ -93,17 +97,17 @@ def _call(call: Call) -> Iterator[Block]:
     name = "Call" if call.name in (None, "") else scalar(call.name)
     first, *others = _fields(_opened(call.arguments), "call", name)
     yield from (replace(first, detail=scalar(call.id or "")), *others)
-    yield from _fields(call.rest, "call joined")
+    yield from _fields(_telling(call.rest), "call joined")
 
 
 def _result(result: Result, kind: str) -> Iterator[Block]:
-    rest = dict(result.rest)
+    rest = _telling(result.rest)
     error = rest.get("error") and rest.pop("error")
     failed = error or rest.get("is_error") is True
     made = list(_fields(error or {}, kind))
     for part in result.parts:
         if isinstance(part, Content) and part.kind == "text":
-            made += (*output(part.value, "", kind), *_fields(part.rest, kind))
+            made += (*output(part.value, "", kind), *_fields(_telling(part.rest), kind))
         else:
             made += _part(part, "tool", {})
     made += _fields(rest, kind)
@@ -114,6 +118,11 @@ def _result(result: Result, kind: str) -> Iterator[Block]:
     caption = "Error" if failed else "Result"
     yield replace(made[0], kind=kind, caption=caption, detail=" · ".join(detail))
     yield from (replace(block, kind="result joined") for block in made[1:])
+
+
+def _telling(rest: Fields) -> Fields:
+    """A message's further fields, less those that tell a reader nothing."""
+    return {name: item for name, item in rest.items() if name not in _OPAQUE and item not in EMPTY}
 
 
 def _fields(value: Any, kind: str, caption: str = "") -> Iterator[Block]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sitegen.pages.case import chat
-from sitegen.pages.case.blocks import BLOCK_CHARACTERS, Block, as_text, pieces, prose, scalar
+from sitegen.pages.case.blocks import BLOCK_CHARACTERS, EMPTY, Block, as_text, pieces, prose, scalar
 from sitegen.pages.case.diff import File, files_of, patch_in
 from sitegen.pages.case.syntax import highlight, plain
 from sitegen.report import formats
@@ -38,9 +38,12 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
             yield from prose(saved, "criterion")
     for span in spans(evidence):
         yield from _span(span)
+    empty = [name for name, value in fields.items() if value in EMPTY]
     short: dict[str, Any] = {}
     size = 0
     for name, value in fields.items():
+        if value in EMPTY:
+            continue
         own = _own_blocks(name, value)
         if not own and (size := size + len(name) + len(str(value))) > BLOCK_CHARACTERS:
             own = list(prose(as_text(value), name))
@@ -51,6 +54,10 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
         yield from own
         short = {}
     yield from _short(short)
+    # Folded and not dropped, because an empty reply may be the very thing to judge.
+    for names, _ in pieces(", ".join(empty)) if empty else ():
+        unfold = formats.plural(len(empty), "empty field")
+        yield Block(kind="bare", folded=escape(names), unfold=unfold)
 
 
 def _short(fields: dict[str, Any]) -> list[Block]:

@@ -16,7 +16,7 @@ from sitegen.pages.case.labels import CaseLabels, case_labels
 from sitegen.pages.case.sections import CaseSections, Section
 from sitegen.pages.case.variants import CaseVariant, CaseVariants
 from sitegen.pages.context import Context
-from sitegen.pages.environment import ICON, Asset, macros
+from sitegen.pages.environment import ICON, Asset, asset, later_style, macros
 from sitegen.pages.marks import MOST_SLOTS, MarkRow, MarkRows
 from sitegen.pages.page import Page
 from sitegen.pages.review import CURTAIN, former_keys_script, review_script
@@ -28,7 +28,7 @@ from sitegen.study.model import Case
 
 # Compressed bytes. A heavier case continues on further pages.
 _PAGE_BUDGET = 95_000
-_PLACES = ("evidence", "distributions", "passes")
+_PLACES = ("evidence", "distributions", "remarks", "usage")
 # The stylesheets that only some cases need, in the order that they must apply.
 _STYLES = ("headline", "tags", "many", "code", "bare", "fields", "diff", "chat", "invisible")
 # A longer id is set smaller, as a criterion is.
@@ -67,7 +67,6 @@ class CasePage(Page):
     sections: list[Section]
     # What this site calls a pass.
     word: str
-    pass_head: Markup
     many_passes: bool
     has_confidence: bool
     later_style: str
@@ -122,7 +121,6 @@ class CasePage(Page):
             summaries=[shared.summary(run, row) for run, row in rows.items()],
             history=context.once(CaseHistory).of(number),
             sections=shared.sections.of(number, rows),
-            pass_head=shared.sections.pass_head,
             word=shared.sections.word,
             many_passes=any(len(row.marks) > MOST_SLOTS for row in rows.values()),
             later_style=shared.stylesheet.path,
@@ -178,7 +176,7 @@ class _Shared:
         self._report = report = context.below
         self.marks = MarkRows(report)
         self.sections = CaseSections(report)
-        self.stylesheet = self.sections.stylesheet()
+        self.stylesheet = asset("case", later_style("base", "case").encode(), "css")
         self.export_script = export_script(context, self.stylesheet)
         self.second_look = report.figures.second_look if report.figures.beats_guessing else None
         self.asked = _asked(report)

@@ -1,15 +1,15 @@
-"""The blocks of a case page: evidence, distributions, and each pass's time, tokens and cost."""
+"""The blocks of a case page: evidence, probabilities, what the evaluators wrote, and costs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import isnan
 from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
 from sitegen.pages.case import evidence
-from sitegen.pages.environment import Asset, asset, later_style, macros
+from sitegen.pages.environment import macros
 from sitegen.pages.marks import MOST_SLOTS, Mark, MarkRow
 from sitegen.report import formats
 from sitegen.report.model import Report
@@ -19,27 +19,19 @@ from sitegen.study.slugs import slug
 
 # Tables stay small enough to move to another page whole.
 _PASSES_A_TABLE = 100
-_CHARACTERS_A_TABLE = 20_000
+_REMARK_CHARACTERS = 20_000
 # With more options than this, the expected and the likeliest come first.
 _LISTED_IN_ORDER = 12
 # So many passes fit beside the answers, and across a phone.
 _COLUMNS_BESIDE = 5
 _SMALLEST_BAR = 0.005
-_DETAILS = {
-    "model_ms": ("Request time", formats.duration),
-    "wall_ms": ("End to end", formats.duration),
-    "input_tokens": ("Tokens in", formats.number),
-    "cached_tokens": ("Of which cached", formats.number),
-    "output_tokens": ("Tokens out", formats.number),
-    "confidence": ("Confidence", formats.as_saved),
-}
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
     """A rendered block, the part of the page that it goes in, and the stylesheets that it needs."""
 
-    place: Literal["evidence", "distributions", "passes"]
+    place: Literal["evidence", "distributions", "remarks", "usage"]
     html: Markup
     styles: tuple[str, ...] = ()
 
@@ -59,6 +51,8 @@ class Distribution:
     # Each option, with its cells.
     rows: list[tuple[str, Markup]]
     reordered: bool
+    # Whether some answer is not the option that it gave the highest probability.
+    unlikely: bool
     # A Score's unrounded value in each pass, on the scale on which it was saved.
     levels: list[float | None]
     variance: float | None
@@ -82,33 +76,12 @@ class CaseSections:
 
     def __init__(self, report: Report) -> None:
         self._report, self._macros = report, macros("case.html")
-        self._details = {
-            field: show
-            for field, (_, show) in _DETAILS.items()
-            if any(getattr(answer, field) is not None for answer in report.study.answers)
-        }
-        self._priced = any(score.usage.cost for score in report.figures.ranked)
-        self._headings = [_DETAILS[field][0] for field in self._details] + ["Cost"] * self._priced
         self._block = macros("evidence.html").block
         self.word = report.names.pass_word
         self.words = "passes" if self.word == "pass" else "repeats"
-        self.has_confidence = "confidence" in self._details
-        self.pass_head = self._macros.pass_head([self.word.title(), "Answer", *self._headings])
+        self.has_confidence = any(each.confidence is not None for each in report.study.answers)
         # A large site repeats these millions of times.
         self._probability = lru_cache(maxsize=50_000)(self._render_probability)
-        self._row_start = lru_cache(maxsize=50_000)(self._render_row_start)
-        self._group = cache(self._render_group)
-
-    def stylesheet(self) -> Asset:
-        """The rules that case pages share below their first screen.
-
-        They name the columns of the pass-by-pass table, for a phone to show beside each figure.
-        """
-        css = later_style("base", "case") + "".join(
-            f'.passes td:nth-child({position}){{--heading:"{heading}"}}'
-            for position, heading in enumerate(self._headings, 3)
-        )
-        return asset("case", css.encode(), "css")
 
     def of(self, index: int, rows: dict[Run, MarkRow]) -> list[Section]:
         """Every section of the case at `index`, given each evaluator's marks for it."""
@@ -122,7 +95,8 @@ class CaseSections:
                 if answer
             ]
             sections += self._distributions(run, index, asked)
-            sections += self._passes(run, index, asked)
+            sections += self._remarks(run, asked)
+            sections += self._usage(run, index, asked)
         return sections
 
     def _evidence(self, index: int) -> Iterator[Section]:
@@ -156,6 +130,7 @@ class CaseSections:
                 wide=len(passes) > MOST_SLOTS,
                 rows=rows,
                 reordered=len(rows) > _LISTED_IN_ORDER,
+                unlikely=len(rows) > 1 and any(map(_unlikely, passes)),
                 levels=levels,
                 variance=_known(float(run.variances[index])),
             )
@@ -181,18 +156,20 @@ class CaseSections:
             options = sorted(options, key=lambda option: (option != expected, -mass[option]))
         # Saved probabilities sum to 1, which leaves nothing for an option that they omit.
         absent = None if question.type == "noul" else 0.0
-        passes = [(one.mark, each) for one, each in zip(asked, saved, strict=True)]
+        passes = list(zip(asked, saved, strict=True))
 
-        def cell(option: str, mark: Mark, each: dict[str, float]) -> str:
-            value = each.get(option, absent if each else None)
+        def cell(option: str, one: Pass, each: dict[str, float]) -> str:
+            value, mark = each.get(option, absent if each else None), one.mark
             if len(options) == 1:
                 return self._probability(value, mark.css_class, mark.label)
             if mark.answer == option:
-                return self._probability(value, mark.css_class, "chosen")
+                return self._probability(
+                    value, mark.css_class, "chosen" + " anyway" * _unlikely(one)
+                )
             return self._probability(value, "", "")
 
         return [
-            (option, Markup("".join([cell(option, mark, each) for mark, each in passes])))
+            (option, Markup("".join([cell(option, one, each) for one, each in passes])))
             for option in options
         ]
 
@@ -200,36 +177,40 @@ class CaseSections:
         bar = None if value is None or value < _SMALLEST_BAR else round(value * 100)
         return str(self._macros.probability(value, bar, css_class, remark))
 
-    def _passes(self, run: Run, index: int, asked: list[Pass]) -> Iterator[Section]:
-        """Groups of rows of the pass-by-pass table, each under its evaluator's name."""
-        costs = run.cost[index].tolist()
-        rows: list[str] = []
-        size = 0
-        for column, number, answer, mark in asked:
-            values = [show(getattr(answer, field)) for field, show in self._details.items()]
-            if self._priced:
-                values.append(formats.dollars(_known(costs[column])))
-            start = self._row_start(run, number, mark.css_class, mark.label)
-            # Our own formats hold nothing to escape.
-            row = "<td>".join([start, *values])
-            for heading, text in _remarks(answer, run):
-                row += str(self._macros.remark(heading, text, len(values) + 1))
-            rows.append(row)
-            if (size := size + len(row)) > _CHARACTERS_A_TABLE or number == asked[-1].number:
-                html = Markup("".join([self._group(run), *rows]))
-                yield Section("passes", html)
-                rows, size = [], 0
+    def _remarks(self, run: Run, asked: list[Pass]) -> Iterator[Section]:
+        """What it saved in words. Passes that say the same share one copy."""
+        alike: dict[tuple[Mark, tuple[tuple[str, str], ...]], list[str]] = {}
+        for each in asked:
+            if texts := _texts(each.answer, run):
+                alike.setdefault((each.mark, texts), []).append(str(each.number))
+        name = self._report.name[run.evaluator.id]
+        for (mark, texts), numbers in alike.items():
+            which = f"{self.words if numbers[1:] else self.word} {formats.listed(numbers, 10)}"
+            yield Section("remarks", self._macros.remark(name, which, mark.label, texts))
 
-    def _render_row_start(self, run: Run, number: int, css_class: str, label: str) -> str:
-        anchor = f"{slug(run.evaluator.id)}-pass-{number}"
-        return str(self._macros.pass_start(anchor, number, css_class, label))
+    def _usage(self, run: Run, index: int, asked: list[Pass]) -> Iterator[Section]:
+        """Each figure that it saved, in pass order. The downloads have the tokens."""
+        answers, costs = [each.answer for each in asked], run.cost[index].tolist()
+        clock = "model_ms" if any(a.model_ms is not None for a in answers) else "wall_ms"
+        basis = self._report.figures.evaluators[run.evaluator.id].usage.cost_basis
+        figures = (
+            (formats.CLOCKS[clock], formats.duration, [getattr(a, clock) for a in answers]),
+            (f"cost ({basis})", formats.dollars, [_known(costs[each.column]) for each in asked]),
+            ("confidence", formats.as_saved, [a.confidence for a in answers]),
+        )
+        lines = [
+            f"{title} {', '.join(map(show, values))}"
+            for title, show, values in figures
+            if values.count(None) < len(values)
+        ]
+        if lines:
+            name = self._report.name[run.evaluator.id]
+            yield Section("usage", self._macros.usage(name, "; ".join(lines)))
 
-    def _render_group(self, run: Run) -> str:
-        evaluator = run.evaluator
-        basis = self._report.figures.evaluators[evaluator.id].usage.cost_basis
-        facts = filter(None, [evaluator.model, evaluator.runner, basis and f"cost: {basis}"])
-        name = self._report.name[evaluator.id]
-        return str(self._macros.pass_group(name, facts, len(self._headings) + 2))
+
+def _unlikely(each: Pass) -> bool:
+    saved, given = each.answer.probabilities, each.mark.answer
+    return bool(saved and given is not None and saved.get(given, 0) < max(saved.values()))
 
 
 def _alike(passes: list[Pass]) -> bool:
@@ -246,15 +227,15 @@ def _needed(**styles: object) -> tuple[str, ...]:
     return tuple(filter(styles.get, styles))
 
 
-def _remarks(answer: Answer, run: Run) -> list[tuple[str, str]]:
+def _texts(answer: Answer, run: Run) -> tuple[tuple[str, str], ...]:
     """The heading and text of each thing that an answer saved in words."""
     served = answer.model if answer.model != run.evaluator.model else None
     texts = (answer.error, answer.raw, answer.rationale, served)
     if not any(texts):
-        return []
-    most = _CHARACTERS_A_TABLE
-    return [
+        return ()
+    most = _REMARK_CHARACTERS
+    return tuple(
         (heading, text if len(text) <= most else f"{text[:most]}… (whole in the downloads)")
         for heading, text in zip(("Error", "Output", "Rationale", "Served"), texts, strict=True)
         if text
-    ]
+    )
