@@ -140,7 +140,7 @@ def test_a_fall_that_unsteady_cases_explain_passes(gate):
 def test_one_pass_cannot_tell_and_names_the_cases(gate):
     code, text = gate(HUNDRED, HUNDRED, missing(3))
     assert code == 1 and text.startswith("Gate cannot tell") and "Fail" not in text
-    assert "five passes of 'c0', 'c1' and 'c2'." in text
+    assert "five answers to 'c0', 'c1' and 'c2'." in text
     assert gate(HUNDRED, HUNDRED, missing(10))[1].startswith("Gate failed")
 
 

@@ -86,11 +86,8 @@ def _rest(score: Score, shown: int, why: str) -> str:
 def sweep(report: Report, switch: SwitchScore) -> Words:
     both = [report.figures.evaluators[id_] for id_ in (switch.candidate, switch.incumbent)]
     new, old = (report.name[score.id] for score in both)
-    key = (
-        f"{new}’s answer is kept when it is sure enough, and otherwise {old}’s is used. "
-        f"A dashed line is a goal{', and dots mark the verdict’s rule' * (not switch.by_kind)}."
-    )
-    caveats = ["This replays saved answers; a rule picked on these cases may do worse on new ones."]
+    key = f"A dashed line is a goal{', and dots mark the rule checked' * (not switch.by_kind)}."
+    caveats = ["A rule picked on these cases may do worse on new ones."]
     if switch.by_kind:
         caveats.append("All kinds of case are taken together here; each has its own verdict.")
     if switch.clock:
@@ -106,7 +103,8 @@ def sweep(report: Report, switch: SwitchScore) -> Words:
         small_print.versions(report, both),
     )
     title = f"{new} first, then {old}, at each threshold"
-    verdict = f"Verdict: {lead(report, switch)}"
+    rule = f"{new}’s answer is kept when it is sure enough, and otherwise {old}’s is used."
+    verdict = f"{rule} Verdict: {lead(report, switch)}"
     return Words(title, key, joined(*caveats), basis, "switch.html", verdict)
 
 

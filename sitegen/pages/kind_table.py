@@ -59,14 +59,6 @@ def kind_table(report: Report) -> KindTable | None:
     return _table(report, humanise(wanted.by), whole, rows)
 
 
-def whole_table(report: Report) -> KindTable | None:
-    """The whole study as one row. None unless both evaluators have answered."""
-    if not (whole := report.figures.switch) or whole.by_kind:
-        return kind_table(report)
-    row = _row(report, "All cases", whole, report.links.cases(), ("switch", whole.step))
-    return _table(report, "Cases", whole, [row])
-
-
 def _row(report: Report, name: str, score: SwitchScore, href: str, stem: Name) -> KindRow:
     """`stem` is how the names of its figures' selections start."""
     return KindRow(

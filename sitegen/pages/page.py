@@ -49,7 +49,6 @@ class Page:
             "page": self,
             "path": path,
             "root": self.root(context, path),
-            "id_prefix": "",
             "description": summary(self.description),
             "site": context,
             "settings": report.study.settings,

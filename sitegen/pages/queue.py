@@ -9,7 +9,7 @@ from sitegen.pages.listing.excerpts import excerpts
 from sitegen.pages.listing.table import PAGE_ROWS, page_paths, page_title
 from sitegen.pages.page import Page
 from sitegen.pages.review import ids_name_labels, review_script
-from sitegen.report import bands, formats
+from sitegen.report import formats
 from sitegen.report.labels import SOUGHT
 from sitegen.report.model import Report
 from sitegen.scoring.labels.queue import UNSURE_BELOW
@@ -97,8 +97,4 @@ def _reasons(context: Context) -> list[Reason]:
 def _unsure(report: Report) -> str:
     if not (score := report.figures.switch):
         return f"An evaluator was under {UNSURE_BELOW}% sure, changed its answer, or gave none."
-    name = report.name[score.candidate]
-    if score.by_kind:
-        return f"{name} was not sure enough to decide it alone, for a case of its kind."
-    kept = bands.kept_answers(report, score, score.queue_rule)
-    return f"{name} would hand it on in some pass, keeping {kept}."
+    return f"{report.name[score.candidate]} was not always sure enough to decide it alone."

@@ -1,6 +1,6 @@
 """switch.html: can the candidate replace the incumbent?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from sitegen.charts.picture import Chart
@@ -95,7 +95,7 @@ def _replay(context: Context, wanted: Switch, score: SwitchScore) -> Replay:
                 verdict=switch.brief(report, each),
                 wants_labels=bool(each.more_labels or each.reason == "copied labels")
                 and bool(report.figures.queue.first_rows),
-                checks=switch.checklist(report, each, value),
+                checks=_checklist(report, each, value),
                 basis=switch.basis(report, each),
             )
             for value, each in kinds.items()
@@ -107,6 +107,15 @@ def _replay(context: Context, wanted: Switch, score: SwitchScore) -> Replay:
         rule_heading=bands.HEADINGS[score.signal],
         rules=[_row(report, score, step) for step in listed_steps(score)],
     )
+
+
+def _checklist(report: Report, score: SwitchScore, kind: str | None) -> Checklist:
+    """Once a check has failed, settling the unknown ones is no next step."""
+    checks = switch.checklist(report, score, kind)
+    if score.verdict not in ("worse", "not worth it"):
+        return checks
+    lines = [replace(e, remedy="") if e.result == "unknown" else e for e in checks.lines]
+    return replace(checks, lines=lines)
 
 
 def _row(report: Report, score: SwitchScore, step: int) -> RuleRow:

@@ -9,7 +9,7 @@ from sitegen.scoring.switch.score import SwitchScore
 HEADINGS = {
     "probability": "Probability needed to keep",
     "confidence": "Confidence needed to keep",
-    "yes": "Probabilities handed on",
+    "yes": "Probabilities not kept",
     "level": "Kept within",
     None: "Rule",
 }

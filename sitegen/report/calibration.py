@@ -1,6 +1,6 @@
 """How far an evaluator's probabilities can be trusted, in words."""
 
-from sitegen.report.formats import percent, points
+from sitegen.report.formats import percent
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.evaluator.probabilities import Calibration, Probabilities
@@ -15,8 +15,8 @@ def summary(report: Report, score: Score) -> str:
         return "No probability was saved for a labelled case."
     whole = {"Its answers": Calibration(figures.mean_probability, figures.right)}
     return " ".join(
-        f"{subject} were right {percent(each.right)} of the time, at a mean probability of "
-        f"{percent(each.mean_probability)}: {_lean(each)}."
+        f"{subject} are {_lean(each)}: it was {percent(each.mean_probability)} sure on average, "
+        f"and {percent(each.right)} were right."
         for subject, each in (_opposites(report, figures) or whole).items()
     )
 
@@ -35,5 +35,5 @@ def _opposites(report: Report, figures: Probabilities) -> dict[str, Calibration]
 
 def _lean(each: Calibration) -> str:
     if abs(each.excess) < 0.0005:
-        return "as sure as they were right"
-    return f"{'over' if each.excess > 0 else 'under'}confident by {points(each.excess)}"
+        return "well judged"
+    return f"{'over' if each.excess > 0 else 'under'}confident"

@@ -88,10 +88,7 @@ def _corpus(report: Report) -> Iterator[Note]:
         )
         yield Note("balance", "One mix of labels.", text)
     if findings.shortcuts.any:
-        text = "Something other than its meaning, such as its length, hints at the label."
-        if best := findings.shortcuts.left_out:
-            often = percent(best.accuracy, 0)
-            text = f"Guessing from “{best.feature}” alone is right {often} of the time."
+        text = shortcuts.best(report)
         href = "method.html#shortcuts"
         yield Note("shortcuts", "The evidence has shortcuts.", text, href, "See the counts")
     if groups := findings.duplicates:

@@ -192,13 +192,13 @@ class Telling:
             case "answers" if check.name == "fallback":
                 return "Record the incumbent that [switch] names, which has no answers."
             case "answers" if len(check.named):
-                return f"Ask {self.new} for every pass that {self.old} has of {named}."
+                return f"Ask {self.new} about {named} as often as {self.old} was asked."
             case "answers":
                 return "Ask again for the missing and failed answers, which count against a switch."
             case "cases":
                 return "They differ on no unlabelled case. Run both on more cases."
             case "passes":
-                return f"Ask both again, with no cache, until each has five passes of {named}."
+                return f"Ask both again, with no cache, until each has five answers to {named}."
             case "timings":
                 return "Time every call of both graders in the same way, failed ones too."
             case "threshold":

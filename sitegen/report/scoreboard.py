@@ -1,7 +1,7 @@
 """The scoreboard's cells, for the overview, the terminal and Markdown alike."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitegen.report import formats, sampling
 from sitegen.report.model import Report
@@ -18,6 +18,8 @@ class Cell:
     href: str | None = None
     # What the heading means in the study's own terms.
     gloss: str = ""
+    # What the figure would mislead without.
+    aside: str = ""
 
     @property
     def full_heading(self) -> str:
@@ -144,7 +146,9 @@ def _mistakes(report: Report, score: Score) -> Iterator[Cell]:
     positive, negative = links.outcome(question.positive), links.outcome(question.negative)
     if question.positive:
         href = links.cases(score.id, expected=positive, answer=positive)
-        yield _rate("Caught", score.recall, href, f"{quoted(question.positive)} cases")
+        caught = _rate("Caught", score.recall, href, f"{quoted(question.positive)} cases")
+        abstained = score.positives_abstained
+        yield replace(caught, aside=f"{formats.percent(abstained)} abstained" * bool(abstained.of))
     if question.positive and question.negative:
         bad, good = quoted(question.positive), quoted(question.negative)
         # With a third outcome, a case can also be missed without being called negative.

@@ -1,6 +1,6 @@
 """What the case list calls each selection."""
 
-from sitegen.report import formats, weak_spots
+from sitegen.report import formats, shortcuts, weak_spots
 from sitegen.report.bands import kept_answers
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
@@ -10,7 +10,7 @@ from sitegen.scoring.switch.score import SwitchScore
 _FIGURES = {
     "kept": "Kept",
     "decided": "Kept and deciding",
-    "handed_on": "Handed on",
+    "handed_on": "Not kept",
     "kept_correct": "Kept and right",
     "kept_abstentions": "Kept and abstaining",
     "kept_agreement": "Kept, and the two agree",
@@ -69,7 +69,7 @@ def title(report: Report, selection: Selection) -> str:
         case ("original-right", _):
             return "Right by the original label"
         case ("shortcut", feature):
-            return f"Cases with {feature}"
+            return shortcuts.cases_with(str(feature))
         case ("gaps", _):
             return f"Cases that lack some {report.names.pass_word}"
         case ("lacks", str(id_)):
@@ -99,7 +99,7 @@ def _of_switch(report: Report, switch: SwitchScore, selection: Selection) -> str
         case ("switch", "missing"):
             return f"Cases with a missing answer from {new} or {old}"
         case ("switch", "queue"):
-            return f"Handed on by {new} at least once"
+            return f"Sent on from {new} to {old} at least once"
         case ("switch", int(step), str(figure)):
             kept = kept_answers(report, switch, switch.sweep[step])
             return f"{_FIGURES[figure]}, keeping {kept} from {new}"

@@ -12,8 +12,8 @@ def notes(report: Report) -> Iterator[Note]:
     for shortcut in found.found:
         yield Note(
             report.selections["shortcut", shortcut.feature].key,
-            shortcut.feature,
-            f"{shortcut.count:,} of the {shortcut.of:,} cases with this "
+            cases_with(shortcut.feature),
+            f"{shortcut.count:,} of these {shortcut.of:,} "
             f"{'is' if shortcut.count == 1 else 'are'} “{outcome[shortcut.outcome]}”, against "
             f"{formats.percent(shortcut.overall, 0)} of all labelled cases "
             f"(adjusted {formats.p_value(shortcut.p_adjusted)}).",
@@ -24,16 +24,23 @@ def notes(report: Report) -> Iterator[Note]:
         shown = medians if len(medians) <= 4 else [*medians[:2], *medians[-2:]]
         sizes = formats.listed([f"{size:,g} for “{outcome[name]}”" for name, size in shown])
         p = formats.p_value(length.p_adjusted)
-        text = f"The median case’s characters: {sizes} (adjusted {p})."
-        yield Note("shortcut.length", "length", text)
+        text = f"A typical case’s length in characters is {sizes} (adjusted {p})."
+        yield Note("shortcut.length", "Longer and shorter cases", text)
+
+
+def cases_with(feature: str) -> str:
+    """The audit names a feature "FIELD = VALUE"."""
+    field, _, value = feature.partition(" = ")
+    if field == "spans" and value.isdecimal():
+        return f"Cases with {formats.plural(int(value), 'piece')} of code"
+    return f"Cases whose “{field}” is “{value}”" if value else f"Cases with “{feature}”"
 
 
 def best(report: Report) -> str:
     """A sentence on how well the best single feature guesses, or "" if none was tested."""
     if not (rule := report.findings.shortcuts.left_out):
         return ""
-    return (
-        f"Guessing from the best single feature ({rule.feature}) is right on "
-        f"{rule.right:,} of {rule.of:,} cases that it was not fitted to "
-        f"({formats.percent(rule.accuracy)})."
-    )
+    field = rule.feature.partition(" = ")[0]
+    clue = {"length": "length", "spans": "number of pieces of code"}.get(field, f"“{field}”")
+    often = formats.percent(rule.accuracy, 0)
+    return f"Guessing from a case’s {clue} alone is right {often} of the time."

@@ -85,8 +85,7 @@ def runners(report: Report, scores: Sequence[Score]) -> str:
     )
     if len(ways) > 1:
         each = "; ".join(f"{names}: {way}" for way, names in sorted(ways.items()))
-        versus = f", {' against '.join(sorted(ways))}" if len(ways) == 2 and all(stated) else ""
-        return f"Times are not like for like{versus}: they include how each was run ({each})."
+        return f"Times are not like for like: they include how each was run ({each})."
     who = "each" if len(scores) > 1 else "it"
     return f"Times include how {who} was run ({', '.join(ways)})."
 

@@ -151,7 +151,7 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
         option = f"“{report.names.option[first.value or '']}”"
         return [f"{new} and {old} differ over {option} on {plural(first.cases, 'case')}."]
     if first.name == "random labels" and not first.found:
-        why = "Nothing says that chance picked them, so real work may differ."
+        why = "They are not known to be a random sample, so real work may differ."
         if report.figures.sampled.unlike:
             why = (
                 "They are said to be random, but the graders’ answers to the rest are unlike them."
@@ -159,7 +159,7 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
         then = f"Label the queue’s first {switch.more_labels} next."
         return [why, then if switch.more_labels else "Run both graders on real work next."]
     if first.name == "random labels":
-        return [f"Only {plural(first.cases, 'label')} so far came from a random draw."]
+        return [f"Only {plural(first.cases, 'label')} so far came from cases picked at random."]
     more = "Run both on more cases, since no more labels on these can settle it."
     more *= first.wants == "cases"
     labelled, groups = report.figures.labelled, report.figures.sampled.groups
@@ -236,7 +236,7 @@ def basis(report: Report, switch: SwitchScore) -> str:
     rule, parts = switch.queue_rule, []
     if not bands.keeps_all(switch, rule):
         kept = bands.kept_answers(report, switch, rule)
-        parts.append(f"These checks keep {new}’s {kept}, and send the rest to {old}.")
+        parts.append(f"The checks test the two together: {new}’s {kept}, and {old}’s for the rest.")
     widened = ", widened for repeated looks" * report.figures.sampled.estimated
     parts.append(f"Gaps are in points against {old} alone, with 95% intervals{widened}.")
     if switch.verdict == "shown" and switch.step:

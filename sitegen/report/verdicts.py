@@ -175,11 +175,14 @@ def of_pairs(report: Report) -> Verdict:
     if len(pairs) == 1:
         return of_pair(report, report.figures.standing.ranked_pairs[0])
     if real == len(pairs):
-        return Verdict(f"All {real} gaps in accuracy are more than chance explains.")
+        order = formats.listed([report.name[id_] for id_ in report.figures.standing.accuracy], 6)
+        same = all(pair.cases == report.figures.labelled for pair in pairs)
+        headline = f"All {real} gaps in accuracy are too large to be chance."
+        return Verdict(headline, f"Best first, the order is {order}." * same)
     if not real:
         return Verdict(f"All {len(pairs)} gaps in accuracy are too close to call.")
     verb = "is" if real == 1 else "are"
-    return Verdict(f"{real} of the {len(pairs)} gaps in accuracy {verb} more than chance explains.")
+    return Verdict(f"{real} of the {len(pairs)} gaps in accuracy {verb} too large to be chance.")
 
 
 def of_evaluator(report: Report, score: Score) -> Verdict:

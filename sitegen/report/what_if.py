@@ -17,7 +17,7 @@ _PHRASES = {
     "refused": "But the switch verdict gives it no go-ahead.",
     "without": "Without that price, it costs about {cost} a month.",
     "dearer": "{next} costs about {extra} more, mostly in {cause}.",
-    "close": "{next} is too close to call, at about {extra} more.",
+    "close": "{next} costs about {extra} more, which could be chance.",
     "misses": "misses",
     "alarms": "false alarms",
     "reviews": "reviews",
@@ -50,7 +50,7 @@ def words_of(report: Report, counts: Counts) -> Words:
         names = [report.name[id_] for id_ in way.evaluators] + ["a person"] * (
             way.setup == "person"
         )
-        return " then ".join(names) if len(names) > 1 else f"{(names or ['People'])[0]} alone"
+        return " backed by ".join(names) if len(names) > 1 else f"{(names or ['People'])[0]} alone"
 
     def outcome_name(outcome: Outcome) -> str:
         first, *others = outcome.names

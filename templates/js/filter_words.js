@@ -19,12 +19,12 @@ function answerClause(filters) {
   const result = {
     right: `that ${who} got right`,
     wrong: `that ${who} got wrong`,
-    "always-wrong": `that ${who} got wrong in every pass`,
+    "always-wrong": `that ${who} got wrong every time`,
     "wrong-decision": `where ${who} made a wrong decision`,
     "within-one": `that ${who} got within one level`,
     error: `where ${who} gave no answer`,
   }[filters.get("result")];
-  const pass = filters.has("pass") ? ` in pass ${filters.get("pass")}` : "";
+  const pass = filters.has("pass") ? ` in ${index.passWord} ${filters.get("pass")}` : "";
   if (result) return `${result}${answer ? ` by answering ${answer}` : ""}${pass}`;
   if (answer) return `where ${who} answered ${answer}${pass}`;
   return (pass || (filters.has("evaluator") && !filters.has("unstable"))) && `that ${who} was asked${pass}`;

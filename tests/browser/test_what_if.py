@@ -140,7 +140,7 @@ def test_each_finding_in_words(visit):
         "": "new alone looks cheapest: about $10.00 a month. "
         "old alone costs about $30,000 more, mostly in model calls.",
         "?miss=0&alarm=0&price.unpriced=0": "unpriced alone looks cheapest: about $0.00 a month. "
-        "But the switch verdict gives it no go-ahead. new alone is too close to call, at about",
+        "But the switch verdict gives it no go-ahead. new alone costs about",
         "?price.new=": "new alone could be cheapest, but a price is missing. Without that price,",
         "?share.unclear=1": "Too few labels to tell. No labelled case is “Unclear”.",
     }.items():

@@ -1,10 +1,12 @@
-"""The overview and an evaluator's page are short, and keep abstentions apart from decisions."""
+"""The pages that a lead reads are short, and keep abstentions apart from decisions."""
 
 import csv
+import re
 
 import pytest
 
 import sitegen
+from tests.shapes import shaped_study
 from tests.support import Built, make_study
 
 
@@ -14,7 +16,9 @@ def chart_rows(built, key):
 
 
 @pytest.mark.xdist_group("published")
-@pytest.mark.parametrize("path", ["index", "evaluator/jev", "evaluator/opus", "evaluator/terra"])
+@pytest.mark.parametrize(
+    "path", ["index", "switch", "evaluator/jev", "evaluator/opus", "evaluator/terra"]
+)
 def test_a_page_has_at_most_600_words_outside_its_folds(sites, path):
     main = sites("published").page(f"{path}.html").main
     for fold in main.select("details"):
@@ -31,7 +35,24 @@ def test_charts_keep_abstentions_apart_and_name_their_prices(sites):
     assert (row["share_decided"], row["share_abstained"]) == ("0.15", "0.316")
     markdown = built.page("data.html").find(id="scoreboard-markdown").text
     assert "| 56.5% (96 of 170), abstained 43.5% |" in markdown
+    for path in ("index.html", "switch.html", "evaluator/jev.html"):
+        assert "56.5% 96 of 170 43.5% abstained" in built.text(path)
     assert "Opus, $61.50" in built.text("compare.html")
+
+
+@pytest.mark.xdist_group("published")
+def test_the_licence_is_whole_and_folded(sites):
+    fold = sites("published").page("method.html").select_one(".prose details")
+    assert fold.summary.text == "MIT License"
+    assert fold.blockquote.text.split()[-3:] == ["IN", "THE", "SOFTWARE."]
+
+
+def test_a_site_whose_answers_are_pass_and_fail_calls_a_pass_a_repeat(tmp_path):
+    question = {"type": "choice", "options": [{"name": "PASS"}, {"name": "FAIL"}]}
+    study = shaped_study(tmp_path / "s", cases=8, evaluators=2, unlabelled=2, question=question)
+    built = Built(study, sitegen.build(study, tmp_path / "o").folder)
+    for path in built.site.rglob("*.html"):
+        assert not re.findall(r".{20}\b(?:pass|[Pp]asses|Pass \d)\b", built.text(path)), path
 
 
 def test_a_tie_is_no_commonest_mistake(tmp_path):

@@ -46,7 +46,7 @@ SENTENCES = {
         (SURE_WHEN_RIGHT, {"new_ms": None}, "That saves 80% of the calls to old."),
         (SURE_WHEN_RIGHT, {"new_ms": None, "cost": (1, 10)}, "That is 3.33 times as cheap."),
         ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
-        ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. Nothing says that"),
+        ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. They are not known"),
         (
             [(1970, "fff"), (30, "mfm")],
             POSITIVE,

@@ -185,6 +185,7 @@ def _index(report: Report) -> dict[str, Any]:
             }
             for name, outcome in report.question.outcome_of.items()
         ],
+        "passWord": report.names.pass_word,
         "evaluators": [_evaluator(report, run) for run in report.runs],
     }
 

@@ -74,7 +74,7 @@ def _order(context: Context) -> list[int]:
 def _filters(context: Context) -> Filters:
     report = context.report
     checkboxes = {
-        "unstable": "Answer changes between passes",
+        "unstable": "Answer changes when asked again",
         "disagree": "Evaluators’ commonest answers differ",
     }
     if report.study.disputed:
@@ -97,7 +97,7 @@ def _menus(report: Report) -> list[Menu]:
         if len(members) > 1:
             options[links.outcome(outcome) or ""] = f"{names.outcome[outcome]} (any)"
         options |= {name: names.full[name] for name in members}
-    results = {"right": "Right", "wrong": "Wrong", "always-wrong": "Wrong in every pass"}
+    results = {"right": "Right", "wrong": "Wrong", "always-wrong": "Wrong every time"}
     results |= {"wrong-decision": "A wrong decision"}
     if report.question.type == "score":
         results |= {"within-one": "Within one level"}
