@@ -31,12 +31,13 @@ def case(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("width", "height", "scheme"), [(1280, 800, "dark"), (390, 664, "light")])
-def test_the_answers_come_first_and_nothing_is_cut_off(open_page, case, width, height, scheme):
+def test_the_evidence_leads_and_nothing_is_cut_off(open_page, case, width, height, scheme):
     folder = case.removesuffix("case/c.html")
     page = open_page(folder, viewport={"width": width, "height": height}, color_scheme=scheme)
     page.goto(case)
-    box = page.locator(".summary").bounding_box()
-    assert box["y"] + box["height"] <= height
+    evidence, answers = (page.locator(each).bounding_box() for each in ("#evidence", ".summary"))
+    assert evidence["y"] < min(answers["y"], height)
+    assert width < 900 or answers["y"] + answers["height"] <= height
     cut = page.locator("main :is(td, tbody th, pre, figure, table)").evaluate_all(
         """all => all.filter(e => e.scrollWidth > e.clientWidth + 1
             || e.getBoundingClientRect().right > innerWidth).map(e => e.outerHTML.slice(0, 80))"""

@@ -84,8 +84,8 @@ def test_every_file_names_its_task_sample_source_and_address(built):
 @pytest.mark.parametrize(
     ("key", "phrases"),
     [
-        ("accuracy-latency", ["API against CLI", "oak (7 of 10)"]),
-        ("waits", ["API against CLI", "The tick is the median"]),
+        ("accuracy-latency", ["not like for like", "oak (7 of 10)"]),
+        ("waits", ["not like for like", "The tick is the median"]),
         ("accuracy-cost", ["(list price)", "first pass only", "Left out: oak (cost unknown"]),
     ],
 )
@@ -120,7 +120,7 @@ def test_the_markdown_is_narrow_and_names_its_source(built):
     assert {len(row) for row in rows} == {6}
     assert {row[5] for row in rows} == {"$2.00", "$20.00", "unknown"}
     assert html.a["href"] == "https://example.org/fruit/"
-    for phrase in ("Fruit", "(ash-1.0)", "API against CLI", "By Pat.", "first pass only"):
+    for phrase in ("Fruit", "(ash-1.0)", "not like for like", "By Pat.", "first pass only"):
         assert phrase in html.text
 
 
