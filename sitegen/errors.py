@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
+from sitegen.redaction import without_credentials
+
 SHOWN = 50
 SHOWN_PER_FILE = 10
 
 
 class SitegenError(Exception):
     """The message says what went wrong and what to do about it."""
+
+    def __str__(self) -> str:
+        return without_credentials(super().__str__())
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +26,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
-        return f"{place}: {self.message}\n  Fix: {self.remedy}"
+        return without_credentials(f"{place}: {self.message}\n  Fix: {self.remedy}")
 
 
 class StudyError(SitegenError):
@@ -49,7 +54,8 @@ class StudyError(SitegenError):
 
 def quote(value: object) -> str:
     """A user's value for a message: short, on one line, with control characters spelt out."""
-    text = repr(value)
+    # Before it is cut, or the start of a key would no longer look like one.
+    text = without_credentials(repr(value))
     return text if len(text) <= 70 else f"{text[:68]}…"
 
 

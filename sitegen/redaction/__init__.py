@@ -1,6 +1,6 @@
 """Keeps keys, people and machines out of what is published. It knows nothing of a study."""
 
-from sitegen.redaction.credentials import credential_in, credential_line
+from sitegen.redaction.credentials import credential_in, credential_line, without_credentials
 from sitegen.redaction.environment import Privacy
 from sitegen.redaction.text import (
     emails_in,
@@ -21,4 +21,5 @@ __all__ = [
     "redact",
     "redact_error",
     "redact_output",
+    "without_credentials",
 ]

@@ -78,6 +78,13 @@ def credential_in(text: str) -> str | None:
     return next((kind for kind, _ in _credentials(text)), None)
 
 
+def without_credentials(text: str) -> str:
+    """For a message, which may end up in a public log: each is named by its kind alone."""
+    for kind, found in list(_credentials(text)):
+        text = re.sub(re.escape(found).replace("_", r"\\*_"), f"[{kind}]", text)
+    return text
+
+
 def credential_line(source: str, value: str | None = None) -> int | None:
     """The first line with a credential of `value`, by default any. None if it spans lines."""
     sought = set(_credentials(source if value is None else value))

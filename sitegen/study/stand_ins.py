@@ -7,10 +7,11 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
 from sitegen.redaction import redact
-from sitegen.study.evidence import criterion_of
+from sitegen.study.evidence import criterion_of, spans
 from sitegen.study.labels import ANONYMOUS
 from sitegen.study.mentions import Mentions
 from sitegen.study.model import Case, Study, digest
+from sitegen.study.quoted_paths import WITHHELD_PATH, QuotedPaths
 from sitegen.study.size_limits import MAX_GROUPS
 from sitegen.study.slugs import slug
 
@@ -22,7 +23,8 @@ _CASE_LINK = re.compile(
     r"(?P<top>(?:[\w:.~-]*+/)*?)case/(?P<page>[\w~-]+)(?:\.\d+)?\.html"
 )
 _LIST_LINK = re.compile(
-    r"(?<![\w:./~-])(?P<list>(?:[\w:.~-]*+/)*+cases(?:-\d+)?\.html)\?(?P<query>[^\s()<>#`\"]*)"
+    r"(?P<angle><)?(?<![\w:./~-])(?P<list>(?:[\w:.~-]*+/)*+cases(?:-\d+)?\.html)\?"
+    r'(?P<query>(?(angle)[^<>#\n]*|(?:[^\s()<>#`"]|\([^\s()]*\)|"[^"()\n]*")*))'
 )
 # An address, or a file's path. `CI/CD` and `n/a` are neither.
 _PLACE = re.compile(r"^[/\\]|[/\\].*[/\\]|[/\\].*\.[A-Za-z]")
@@ -40,9 +42,14 @@ class StandIns:
         people = {each.by for each in study.labels} - {ANONYMOUS}
         shuffled = sorted(people, key=lambda name: digest([secret, name]))
         self.labellers = _numbered(shuffled, "Labeller {}") | {ANONYMOUS: ANONYMOUS}
-        self.mentions = Mentions(self.cases).replaced
+        # A path with a space is known only where the evidence sets it apart.
+        paths = (str(span.get("path")) for case in study.cases for span in spans(case.evidence))
+        spaced = {path: WITHHELD_PATH for path in paths if " " in path and _PLACE.search(path)}
+        self._ids, self._paths = Mentions(spaced | self.cases), QuotedPaths(study.cases)
         criteria = filter(None, (criterion_of(case.evidence) for case in study.cases))
-        self._own = {" ".join(text.casefold().split()) for text in {*people, *groups, *criteria}}
+        words = (id_ for id_ in self.cases if id_.isalpha())
+        own = {*people, *groups, *criteria, *words}
+        self._own = {" ".join(text.casefold().split()) for text in own}
 
         holders: defaultdict[str, defaultdict[str, list[Case]]]
         holders = defaultdict(lambda: defaultdict(list))
@@ -56,6 +63,9 @@ class StandIns:
             name: self._tags(values, few=len(values) <= MAX_GROUPS)
             for name, values in holders.items()
         }
+
+    def mentions(self, text: str) -> str:
+        return self._paths.replaced(self._ids.replaced(text))
 
     def tags(self, case: Case) -> dict[str, str]:
         return {self.tag_names[k]: self._tag_values[k][v] for k, v in case.tags.items()}
@@ -111,7 +121,7 @@ class StandIns:
             if not match["list"].rpartition("cases")[0].endswith(folder):
                 return match[0]
             query = self._query(match["query"])
-            return match["list"] + (query and f"?{query}")
+            return (match["angle"] or "") + match["list"] + (query and f"?{query}")
 
         markdown = _LIST_LINK.sub(filters, markdown)
         # Each part is changed once, because a stand-in may be another case's real id.

@@ -23,7 +23,7 @@ function desk(host) {
     storageWarning(false),
     row("", [start, progress(), downloadButton()]),
     who(false),
-    ...[aimReached, reminder, othersReminder, changes].map((words) => notice(words)),
+    ...[otherTab, aimReached, reminder, othersReminder, changes].map((words) => notice(words)),
     handedIn,
     element("p", { className: "sub" }, [about]),
   );

@@ -123,7 +123,7 @@ function panel(index) {
   const folder = quietButton("", () => fold(!made.classList.contains("folded")));
   const made = element("section", { className: "review panel", ariaLabel: "Your label" }, [
     storageWarning(stepping && location.protocol === "file:" && !store.read("queue-opened")),
-    notice(() => changed() || (stepping && aimReached()) || lateReminder()),
+    notice(() => otherTab() || changed() || (stepping && aimReached()) || lateReminder()),
     row("head", [status, toQueue, folder]),
     element("div", { className: "body" }, [
       search, ...list, definitions,

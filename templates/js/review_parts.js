@@ -82,6 +82,19 @@ function storageWarning(isApart) {
   return notice(() => (!store.works || store.unsaved.size ? unsaved : isApart && apart), "alert");
 }
 
+function otherTab() {
+  const latest = tidy(store.read("by") ?? store.name);
+  return personOf(latest) !== personOf(store.name) &&
+    `Another tab changed to ${latest}. This one still labels as ${store.name}.`;
+}
+
+// Two people's work under one name could never be parted again.
+function mayJoin(name) {
+  const joins = personOf(name) !== personOf(store.name) && store.mine().length && store.mine(name).length;
+  return !joins || store.mine().some((record) => store.collides(record, { by: name })) ||
+    confirm(`${name} already has work in this browser. Join yours to it for good? Only do so if you are ${name}.`);
+}
+
 // The name box is open, and what is typed there signs this person's work.
 let isNaming = false;
 
@@ -101,6 +114,7 @@ function who(isBrief) {
     const name = tidy(input.value);
     input.setCustomValidity("");
     if (name && isLeaving) store.become(name);
+    else if (name && isNaming && !mayJoin(name)) input.value = store.name;
     else if (name && isNaming && !store.rename(name)) {
       input.setCustomValidity(`${name} has worked on the same cases in this browser. Choose another name.`);
       return input.reportValidity();

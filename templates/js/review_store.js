@@ -26,7 +26,8 @@ class Store {
     // The items that storage refused. They last until the page is left.
     this.unsaved = new Set();
     this.works = this.write("probe", true) && this.write("probe", null);
-    this.name = "";
+    // A tab keeps its person, whoever works in another. A new one starts with the latest.
+    this.name = attempt(() => sessionStorage.getItem(`${this.prefix}by`)) ?? "";
     this.load();
     addEventListener("storage", ({ key }) => {
       if (key === null) this.load();
@@ -50,13 +51,14 @@ class Store {
   load() {
     const stored = (attempt(() => Object.keys(localStorage)) ?? []).filter((each) => each.startsWith(this.prefix));
     const items = stored.map((each) => each.slice(this.prefix.length));
-    for (const item of new Set(["by", ...this.records.keys(), ...items])) this.refresh(item);
+    for (const item of new Set(["by", "renamed", ...this.records.keys(), ...items])) this.refresh(item);
   }
 
   refresh(item) {
-    if (this.unsaved.has(item) || !/^(by$|k[0-9a-f]+(:|$))/.test(item)) return;
+    if (this.unsaved.has(item) || !/^(by$|renamed$|k[0-9a-f]+(:|$))/.test(item)) return;
     const value = this.read(item);
-    if (item === "by") this.name = tidy(value ?? this.name);
+    if (item === "by") this.keep(this.name || tidy(value ?? ""));
+    else if (item === "renamed") this.keep(new Map(value).get(personOf(this.name)) ?? this.name);
     else if (!value) this.records.delete(item);
     else if (item.includes(":")) this.records.set(item, value);
     else this.adopt(item, value);
@@ -95,13 +97,25 @@ class Store {
     this.unsaved.delete(item);
   }
 
-  mine() {
-    const person = personOf(this.name);
+  mine(name = this.name) {
+    const person = personOf(name);
     return [...this.records.values()].filter(({ by }) => personOf(by) === person);
   }
 
-  become(name) {
-    this.write("by", (this.name = name));
+  keep(name) {
+    this.name = name;
+    attempt(() => sessionStorage.setItem(`${this.prefix}by`, name));
+  }
+
+  // `renamed` leads from each former name to the present one, for that person's other tabs.
+  become(name, former = "") {
+    const renamed = new Map(this.read("renamed"));
+    renamed.delete(personOf(name));
+    for (const [from, to] of renamed) if (personOf(to) === personOf(former)) renamed.set(from, name);
+    if (former) renamed.set(personOf(former), name);
+    this.write("renamed", renamed.size ? [...renamed] : null);
+    this.write("by", name);
+    this.keep(name);
   }
 
   // Signs this person's work with another name, unless that name has work on the same cases.
@@ -109,7 +123,7 @@ class Store {
     const [mine, steps] = [this.mine(), this.steps()];
     if (mine.some((record) => this.collides(record, { by }))) return false;
     for (const record of mine) this.move(record, { by });
-    this.become(by);
+    this.become(by, this.name);
     this.remember(steps);
     return true;
   }

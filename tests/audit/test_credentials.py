@@ -54,6 +54,18 @@ def test_the_line_that_it_gives_allows_everything_at_once(tmp_path):
     assert not sitegen.check(tmp_path).problems
 
 
+def test_no_error_repeats_a_misplaced_key(tmp_path):
+    make_study(tmp_path / "a", cases({}), evaluators=[{"id": "wren", "date": TOKEN, TOKEN: 1}])
+    answers = [{"case": TOKEN, "answer": "fresh"}, {"case": "c0", "answer": "x " * 25 + TOKEN}]
+    make_study(tmp_path / "b", cases({}), {"wren": answers})
+    (tmp_path / f"b/results/{TOKEN}.txt").write_text("x")
+    make_study(tmp_path / "c", cases({}))
+    write_jsonl(tmp_path / "c/labels.jsonl", [{"case": "c0", "label": "fresh", "date": TOKEN}])
+    for name, place in (("a", "study.toml:"), ("b", "wren.jsonl:2: "), ("c", "labels.jsonl:1: ")):
+        output = run("check", tmp_path / name).output
+        assert place in output and "[a GitHub token]" in output and TOKEN[4:10] not in output
+
+
 def test_a_key_is_found_as_a_markdown_editor_saves_it(tmp_path):
     make_study(tmp_path, cases({}))
     (tmp_path / "limits.md").write_text("Keys\n\n" + TOKEN.replace("_", "\\_"))

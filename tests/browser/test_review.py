@@ -267,6 +267,44 @@ def test_two_people_share_a_browser_and_one_corrects_their_name(built, open_page
     assert {each.by for each in sitegen.load(study).labels} == {"Pat", "Sam"}
 
 
+def test_a_tab_keeps_its_person_and_follows_only_their_corrections(built, open_page, tmp_path):
+    study, pat = shutil.copytree(built.study, tmp_path / "study"), opened(open_page, built)
+    pat.fill("[name=by]", "Pta")
+    pat.keyboard.press("Enter")
+    visit(pat, built, "case/007.html#review")
+    sam = pat.context.new_page()
+    visit(sam, built, "case/007.html#review")
+    sign(sam, "Change person", "Sam")
+    sam.keyboard.press("2")
+    pat.wait_for_selector("text=This one still labels as Pta")
+    moved(pat, pat.reload)
+    pat.keyboard.press("1")
+    desk = pat.context.new_page()
+    visit(desk, built, "queue.html")
+    sign(desk, "Change person", "Pta")
+    sign(desk, "Correct the name", "Pat")
+    pat.wait_for_selector("text=As Pat")
+    hand_in(pat, study)
+    assert hand_in(sam, study) == {("007", "Pat"): "mouldy", ("007", "Sam"): "bruised"}
+
+
+def test_a_correction_joins_two_peoples_work_only_if_confirmed(built, open_page):
+    page = opened(open_page, built)
+    page.fill("[name=by]", "Pat")
+    page.keyboard.press("Enter")
+    visit(page, built, "case/007.html#review")
+    page.keyboard.press("1")
+    visit(page, built, "case/long.html#review")
+    sign(page, "Change person", "Sam")
+    page.keyboard.press("2")
+    visit(page, built, "queue.html")
+    for answer, name, labels in (("false", "Sam", "1 label"), ("true", "Pat", "2 labels")):
+        page.evaluate(f"window.confirm = () => {answer}")
+        sign(page, "Correct the name", "Pat")
+        shown = page.inner_text(".review")
+        assert f"Labelling as {name}" in shown and f"Download {labels}" in shown
+
+
 def test_a_name_box_left_open_cannot_sign_away_work_from_another_tab(built, open_page):
     desk = opened(open_page, built)
     desk.fill("[name=by]", "Pat Ö/Doe")

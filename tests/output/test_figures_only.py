@@ -273,7 +273,14 @@ def test_the_authors_prose_follows_the_numbers(tmp_path, written, shown):
         ("Pay/Ünï (7) and pay\\_day, 見bug-41を", "case-4 and case-5, 見case-1を"),
         (
             "f1, but F1 and wren-f1 on the login page",
-            "case-6, but F1 and wren-f1 on the login page",
+            "case-6, but F1 and wren-f1 on the case-7",
+        ),
+        ("> Login\n> page, LOGIN_PAGE, login&nbsp;page", "> case-7, case-7, case-7"),
+        ("**bug**-41, x.example/login%20page", "**case-1**, x.example/case-7"),
+        ("A bug. 41 pay\n\nday", "A bug. 41 pay\n\nday"),
+        (
+            '[a](cases.html?q=(Plum)+"b") [c](<cases.html?q=d e>)',
+            "[a](cases.html) [c](<cases.html>)",
         ),
         (
             "[a](cases.html?tag.t=own+2&result=wrong&q=Plum#x)",
@@ -286,6 +293,25 @@ def test_an_id_or_filter_is_numbered_however_it_is_written(tmp_path, written, sh
     ids = ["bug-41", "bug-412", "bug-41-b", "Pay/Ünï (7)", "pay_day", "f1", "login page"]
     study = sitegen.load(small(tmp_path, lambda n: {"t": f"own {n}"}, ids))
     assert StandIns(study).prose(written) == shown
+
+
+def test_a_path_from_the_evidence_leaves_by_no_tag_or_sentence(tmp_path):
+    spans = [{"path": "Big Plans/q3.md", "text": "and/or Node.js web/index.html"}]
+    evidence = {"diff": "+++ b/src/pay/fraud_rules.py", "spans": spans}
+    tags = {"dir": "src/pay", "at": "fraud_rules.py:12", "twin": "PLUM", "stack": "Node.js"}
+    rows = [
+        {"id": id_, "expected": "fresh", "evidence": evidence, "tags": tags}
+        for id_ in ("plum", "b", "c")
+    ]
+    study = sitegen.load(make_study(tmp_path, rows))
+    names = StandIns(study)
+    assert names.tags(study.cases[1]) == dict.fromkeys(tags, "(withheld 1)") | {"stack": "Node.js"}
+    for path in ("src/pay/fraud_rules.py", "fraud\\_rules.py", "src\\pay", "Big Plans/q3.md"):
+        assert names.prose(f"See {path}.") == "See withheld-path."
+    assert names.prose("https://x.example/r/pay/fraud_rules.py") == "https://withheld-path"
+    assert names.prose("src/pay/another.py") == "withheld-path"
+    ordinary = "Node.js and/or [this](index.html), https://x.example/src/pay"
+    assert names.prose(ordinary) == ordinary
 
 
 def test_an_id_leaves_by_no_tag_or_sentence_of_a_study_or_its_suite(tmp_path):
