@@ -17,6 +17,12 @@ def missing(count, of=100):
     return "u" * count + "f" * (of - count)
 
 
+def question_for(labels):
+    """Where no case is spoilt, or could be, the study names nothing to catch."""
+    roles = () if {"m", "?"} & set(labels) else ("positive", "negative")
+    return {key: value for key, value in QUESTION.items() if key not in roles}
+
+
 @pytest.fixture
 def gate(tmp_path):
     """Takes the labels and each side's passes as letters. Gives the exit code and the words."""
@@ -24,6 +30,7 @@ def gate(tmp_path):
     def gate(labels, old, new, *options, freeze=True, **settings):
         results = {"old": answers(*old.split()), "new": answers(*new.split())}
         results["bystander"] = answers("-" * len(labels), model="orchard-latest")
+        settings.setdefault("question", question_for(labels))
         make_study(tmp_path, corpus(labels), results, **settings)
         if freeze:
             api.freeze(tmp_path)
@@ -283,7 +290,8 @@ def test_a_version_that_stops_flagging_unlabelled_cases_waits_for_their_labels(g
     check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
     assert (check["name"], check["result"], len(check["ids"])) == ("unlabelled", "unknown", 20)
     give_labels(tmp_path, check["ids"], "fresh")
-    assert sitegen.gate(tmp_path, "new", "old")["passed"]
+    code, text = gate(labels, old, new)
+    assert code == 0 and "of 20 cases that lost that answer, 0 should have kept it" in text
 
 
 def give_labels(folder, ids, option):
@@ -317,9 +325,23 @@ def test_a_version_may_lack_unlabelled_cases_but_not_just_the_flagged_ones(gate,
 def test_positives_caught_is_unknown_until_a_flagged_case_has_a_label(gate, tmp_path):
     code, text = gate("ff??", "fffm", "fffm")
     assert code == 1 and "Label those that old flags: 'c3'." in text
-    for option in ("mouldy", "fresh"):
+    for option, result in (("mouldy", "pass"), ("fresh", "unknown")):
         give_labels(tmp_path, ["c3"], option)
-        assert sitegen.gate(tmp_path, "new", "old")["passed"]
+        assert sitegen.gate(tmp_path, "new", "old")["result"] == result
+
+
+@pytest.mark.parametrize("labels", ["ff??", "ffff"])
+def test_positives_caught_is_unknown_though_nothing_is_flagged(gate, labels):
+    code, text = gate(labels, "ffff", "ffff", question=QUESTION)
+    assert code == 1 and "No such case has a label. Label or add some" in text
+
+
+def test_if_the_flagged_cases_prove_clean_the_gate_names_the_next(gate, tmp_path):
+    gate("f" + "?" * 25, "f" + "m" * 25, "f" + "m" * 25)
+    first = sitegen.gate(tmp_path, "new", "old")["checks"][0]["ids"]
+    give_labels(tmp_path, first, "fresh")
+    check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
+    assert (check["result"], len({*first, *check["ids"]})) == ("unknown", 25)
 
 
 @pytest.mark.parametrize("max_drop", [1, 2, "0.02", None, float("nan")])
@@ -346,7 +368,7 @@ def tagged_gate(folder, labels, old, new, tag, ms=lambda row: None):
     cases = [case | {"tags": {"farm": tag(n)}} for n, case in enumerate(corpus(labels))]
     results = {"old": answers(*[old] * 5), "new": answers(*[new] * 5)}
     results = {id_: [r | {"wall_ms": ms(r)} for r in rows] for id_, rows in results.items()}
-    api.freeze(make_study(folder, cases, results))
+    api.freeze(make_study(folder, cases, results, question=question_for(labels)))
     return sitegen.gate(folder, "new", "old")["result"]
 
 

@@ -164,7 +164,7 @@ class Telling:
         named = self._ids(check.named if len(check.named) else check.rows)
         if check.name == "conflicting labels" and check.result != "pass":
             return f"Give each case the same label as its copies: {named}."
-        if check.name == "variant" and check.result == "pass":
+        if check.name in ("variant", "unlabelled") and check.result == "pass":
             return check.note or ""
         if check.name == "variant" and check.result == "unknown":
             if check.wants == "passes":
@@ -180,6 +180,8 @@ class Telling:
                 return f"{self.new} no longer says so of many. Label {named}."
             case "labels" if check.name == "recall" and len(check.named):
                 return f"No such case has a label. Label those that {self.old} flags: {named}."
+            case "labels" if check.name == "recall" and check.standard == "within noise":
+                return "No such case has a label. Label or add some, or name no positive."
             case "labels" if check.name == "random labels" and not check.more_labels:
                 stated = 'If chance picked these cases, set sample = "random" in study.toml.'
                 return f"Run both graders on real work, and label the queue. {stated}"

@@ -143,7 +143,7 @@ def _open(report: Report, switch: SwitchScore, first: Check) -> list[str]:
     if first.name == "conflicting labels":
         return [f"{plural(first.cases, 'case')} share their evidence, but not their label."]
     if first.name == "copied labels":
-        came = f"Every label that came with the cases is {new}’s answer, and may be a copy of it."
+        came = f"The labels match {new}’s answers so closely that they may be copies."
         return [came, f"Check {len(first.named):,} where {old} differs."]
     if first.name == "guessing":
         return [f"Neither {new} nor {old} is yet clearly better than guessing."]

@@ -11,6 +11,7 @@ from sitegen.scoring.frame import Frame
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.stats import NONE, Ints, Mask
 from sitegen.scoring.strata import Strata
+from sitegen.study.labels import Label, Review
 from sitegen.study.model import Case, Study
 
 # The drawn part of a stratum may have this share of skipped cases, and no more.
@@ -34,13 +35,17 @@ class Origin(IntEnum):
     CHOSEN_LATER = 4
 
 
+def first_label(review: Review) -> Label:
+    return min(review.history, key=lambda each: (each.date or "", each.sought is not None))
+
+
 def origin_of(study: Study, case: Case) -> Origin:
     if case.original is not None:
         random = (case.label_sample or study.settings.sample) == "random"
         return Origin.RANDOM_CORPUS if random else Origin.CHOSEN_CORPUS
     if not (review := study.reviews.get(case.id)):
         return Origin.QUEUE
-    first = min(review.history, key=lambda each: (each.date or "", each.sought is not None))
+    first = first_label(review)
     if first.sought not in (None, "proposed"):
         return Origin.QUEUE
     return Origin.RANDOM_FILE if first.sample and not first.sought else Origin.CHOSEN_LATER

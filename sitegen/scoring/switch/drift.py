@@ -61,13 +61,18 @@ def unlabelled_drift(grid: Grid, new: Run, old: Run) -> Iterator[Check]:
             more_labels=len(waiting),
             rows=cases,
             named=wrongly if failed else waiting,
+            note=f"Labels decide this: of {len(done)} cases that lost that answer, "
+            f"{len(wrongly)} should have kept it."
+            if len(done) and not len(waiting)
+            else None,
         )
 
 
 def unlabelled_positives(grid: Grid, old: Run) -> Iterator[Check]:
     """Positives caught cannot be tested while none of them has a label."""
-    first = _first(grid, grid.is_outcome(old.majority, grid.question.positive) & old.covers)
-    if not grid.positive.any() and len(named := first[~grid.labelled[first]]):
+    if grid.question.positive is not None and not grid.positive.any():
+        flagged = grid.is_outcome(old.majority, grid.question.positive) & old.covers
+        named = _first(grid, flagged & ~grid.labelled)
         yield Check(
             name="recall",
             figure="recall",
