@@ -24,6 +24,7 @@ _OF_A_ROW = re.compile(
 )
 _QUESTION = re.compile(r"(name|key|criteri\w+|metric|question|dimension|aspect|rubric)$")
 _WHOSE = re.compile(r"(judge|grader|evaluator|source|source_type|annotator_kind)$")
+_DATE = re.compile(r".{,22}\d:\d\d.{,14}")
 # A column's text for each case.
 _Texts = dict[str, str]
 
@@ -126,14 +127,15 @@ def _require_the_studys_texts(entries: Entries, own: list[Entry], marks: dict[st
     numbered = cases.keys() <= set(map(str, range(len(cases) + 1)))
     if not numbered or plan.columns("evidence") or not brings_answers(plan, own):
         return
-    doubts = []
+    doubts, answered = [], len({entry.values["case"] for entry in own})
     for name, texts in marks.items():
         pairs = [
             (_words(text), _words(cases[i].evidence)) for i, text in texts.items() if i in cases
         ]
         if 2 * sum(bool(a and b) and (a in b or b in a) for a, b in pairs) > len(pairs):
             return
-        prose = 2 * sum(" " in text for text in texts.values()) > len(texts)
+        # A case's text is on most rows, unlike a remark, and is more than a date.
+        prose = 2 * sum(" " in t and not _DATE.fullmatch(t) for t in texts.values()) > answered
         doubts += [name] * bool(pairs and prose and not _of_a_call(name, list(texts.values())))
     if doubts:
         raise Stop(

@@ -306,6 +306,14 @@ def test_row_numbers_join_a_study_only_where_its_evidence_vouches_for_them(flags
     assert "Added 10 cases and 10 answers" in add(later, "--column=case=text")
 
 
+def test_a_date_or_an_occasional_remark_is_no_text_of_a_case():
+    right(table("owl.csv", "id expected answer", zip(N, GOLD, OWL, strict=True)))
+    notes = ["look again", "ask Pat", "too short"] + [""] * 7
+    dates = [f"3 May 2026 10:0{n}" for n in N]
+    later = table("fox.csv", "id answer notes when", zip(N, FOX, notes, dates, strict=True))
+    assert right(later, "--add") == {"owl": (8, 10), "fox": (5, 10)}
+
+
 def test_a_place_in_a_list_whose_items_move():
     def items(n):
         both = [{"name": "tone", "value": OWL[n]}, {"name": "brevity", "value": FOX[n]}]

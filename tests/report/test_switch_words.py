@@ -126,7 +126,9 @@ def test_known_worse_graders_get_neither_a_go_ahead_nor_a_pass(shared, tmp_path,
     ("name", "flags", "figures"),
     [
         ("one-row-twice", ["--repeats"], {"accuracy": [0.75, 0.9]}),
-        ("retried-error", ["--repeats"], {"accuracy": [0.995]}),
+        # One of 100 cases has a 429, then a right answer: half right, or right.
+        ("retried-error", ["--repeats", "--unserved", "wrong"], {"accuracy": [0.995]}),
+        ("retried-error", ["--repeats", "--unserved", "missing"], {"accuracy": [1]}),
         ("baseline-lacks-rows", [], {"accuracy": [0.9, 1]}),
         ("kappa", ["--positive", "mouldy"], {"kappa": [0.5], "f1": [0.75]}),
     ],
