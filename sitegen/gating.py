@@ -75,15 +75,15 @@ def judge(study: Study, candidate: str, baseline: str | None, limits: Limits) ->
     """With no baseline: against the approved run, or else the candidate's own first."""
     from sitegen.scoring.grid import Grid
     from sitegen.scoring.switch.holding import Holder
-    from sitegen.study.runs import backdated
+    from sitegen.study.runs import rival
 
     if study.lock is None:
         raise SitegenError("The gate needs a frozen corpus. Run `sitegen freeze` first.")
     new, holder = _run(study, candidate), Holder(Grid(study))
-    if added := backdated(candidate, study.run_notes):
+    if doubt := rival(study, candidate):
+        other, why = doubt
         raise SitegenError(
-            f"The run {quote(added)} was added last, but {quote(new.name)} has a later date. "
-            f"Name the one to gate, as in {quote(f'{candidate}@{added}')}.\n"
+            f"{why} Name the one to gate, as in {quote(f'{candidate}@{other.name}')}.\n"
             "If a date is wrong, correct it in results/ and study.runs.jsonl."
         )
     if baseline is not None:

@@ -13,6 +13,7 @@ import pytest
 
 import sitegen
 from sitegen import api
+from sitegen.charts.history import badge
 from sitegen.cli.live import Live
 from sitegen.output import downloads
 from sitegen.report.robustness import lead
@@ -188,9 +189,44 @@ def test_a_slip_in_a_date_hides_no_run(approved, good, bad):
     assert (result.exit_code, f"wren@{bad}" in result.output) == (1, True)
     assert [gate(approved, f"wren@{name}").exit_code for name in (good, bad)] == [0, 1]
     built = site_of(approved)
-    assert f"Run {bad} was added after it" in built.text("history.html")
+    for path in ("index.html", "history.html"):
+        assert f"runs is the latest. Run {bad} was added last" in built.text(path)
+    assert "cannot tell" in (built.site / "badge.svg").read_text()
     zipfile.ZipFile(built.site / "data/study.zip").extractall(copy := approved.parent / "copy")
     assert gate(copy / "study").output == result.output
+
+
+def test_an_older_run_that_holds_may_be_filled_in(approved):
+    add(approved, "2027-02-08")
+    add(approved, "2027-02-01")
+    assert ">holds · " in badge(api.report(sitegen.load(approved)))
+
+
+def test_a_slip_in_a_date_hides_no_run_of_the_same_file(approved):
+    source = approved.parent / "runs.jsonl"
+    write_jsonl(source, [*answers("2072-02-01"), *answers("2027-02-08", wrong=HARMED)])
+    assert run("import", "table", source, approved, "--add", "--column", "run=run").exit_code == 0
+    result = gate(approved)
+    assert (result.exit_code, "wren@2027-02-08" in result.output) == (1, True)
+    assert "cannot tell" in badge(api.report(sitegen.load(approved)))
+
+
+def test_a_slip_in_a_date_does_not_move_the_baseline(study):
+    for name in ("2026-02-01", "2027-02-08"):
+        add(study, name, wrong=HARMED)
+    write_folder(copy := study.parent / "copy", study_files(sitegen.load(study)))
+    for each in (study, copy):
+        assert gate(each).output.startswith(f"Gate failed: wren@2027-02-08 against wren@{FIRST}")
+
+
+@pytest.mark.parametrize("name", [FIRST, "2027-02-01"])
+def test_a_run_that_stopped_early_asks_for_answers_and_not_labels(study, name):
+    add(study, name, list(answers(name, count=40)))
+    if name == FIRST:
+        (study / "results/wren.jsonl").unlink()
+    tone = sitegen.score(study)["switch"]["by_kind"]["tone"]
+    assert (tone["reason"], tone["more_labels"]) == ("missing answers", None)
+    assert "Label about" not in run("score", study).output
 
 
 def test_one_import_may_list_its_runs_newest_first(approved):
@@ -204,7 +240,9 @@ def test_an_old_version_gives_no_all_clear_on_variants(tmp_path):
     study = switching(tmp_path / "study", variants=[{"name": "boast"}])
     add(study, "boast", [a | {"variant": "boast"} for a in answers(FIRST)])
     add(study, "2027-02-01")
-    assert lead(api.report(sitegen.load(study))).headline == "No variant clearly sways wren."
+    found = lead(api.report(sitegen.load(study)))
+    assert found.headline == "No variant clearly sways wren."
+    assert f"on the run {FIRST}, not on its latest" in found.detail
     add(study, "2027-02-08", model="wren-2")
     said = str(lead(api.report(sitegen.load(study))))
     assert "latest run was not asked" in said and FIRST in said
@@ -293,6 +331,15 @@ def test_each_run_is_gated_on_its_own_variant_answers(tmp_path):
         add(study, f"{name}-boast", [a | {"variant": "boast"} for a in answers(name, wrong=wrong)])
     add(study, "2027-02-01")
     assert open_rows(study) == {("variant", "fail")}
+
+
+def test_no_earlier_run_stands_in_for_a_variant_whose_recording_failed(tmp_path):
+    study = switching(tmp_path / "study", variants=[{"name": "boast"}])
+    add(study, "boast", [a | {"variant": "boast"} for a in answers(FIRST)])
+    add(study, "2027-02-01")
+    assert not open_rows(study)
+    plan(study, "2027-02-01", planned={"": 400, "boast": 400})
+    assert open_rows(study) == {("variant", "unknown")}
 
 
 def test_a_suite_holds_each_study_to_its_own_policy(tmp_path):
@@ -387,9 +434,9 @@ def test_three_months_on_the_site(approved):
     )
     assert "It is curt." in built.text("case/c0.html")
     right = 400 - len(wrong | {f"c{n}" for n in HARMED})
-    badge = (built.site / "badge.svg").read_bytes()
-    assert f"does not hold · {right / 400:.1%} right · 2027-03-01" in badge.decode()
-    assert Live(approved, lambda _: None).get("badge.svg")[1] == badge
+    drawn = (built.site / "badge.svg").read_bytes()
+    assert f"does not hold · {right / 400:.1%} right · 2027-03-01" in drawn.decode()
+    assert Live(approved, lambda _: None).get("badge.svg")[1] == drawn
     chart = (built.site / "charts/wren.history.tone.csv").read_text().splitlines()
     assert [line.split(",")[2] for line in chart[1:]] == ['""', '""', '"wording"', '"version"']
     scales = [

@@ -94,9 +94,10 @@ def _words(report: Report, course: Course, kind: str | None) -> Words:
     steps, last = _whole(course), course.steps[-1]
     what = kind_title(report.figures.history.by, kind)
     rest = len(course.steps) - len(steps)
+    changed = any(step.new_model or step.new_wording for step in steps)
     return Words(
         title=f"{what}: {history.name(report, course)} by date",
-        key="A dashed line marks a new version or wording.",
+        key="A dashed line marks a new version or wording." if changed else "",
         caveats=f"Left out: {formats.plural(rest, 'unfinished run')}." if rest else "",
         basis=f"{formats.plural(len(steps), 'run')}, against today’s labels. "
         "Accuracy and cases caught are of its own answers, with no fallback.",
@@ -110,10 +111,10 @@ def badge(report: Report) -> str:
     course = history.followed(report)[0]
     step = course.steps[-1]
     figure = step.saved.finished and step.accuracy.of and f"{formats.percent(step.accuracy)} right"
-    parts = history.state(course, step), figure, step.saved.date
+    parts = history.state(course), figure, step.saved.date
     who, state = history.name(report, course), " · ".join(str(each) for each in parts if each)
     split, rest = (round(width_of(text, _BADGE_FONT)) + _BADGE_PADDING for text in (who, state))
-    fill = _COLOURS.get(step.state, palette.MUTED)
+    fill = _COLOURS.get(course.state, palette.MUTED)
     ink = palette.INK if fill == palette.WRONG else palette.PAPER
     template = environment().get_template("charts/badge.svg")
     return template.render(who=who, state=state, split=split, rest=rest, fill=fill, ink=ink)

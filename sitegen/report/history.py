@@ -6,8 +6,8 @@ from sitegen.report import policy
 from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import listed, plural
 from sitegen.report.model import Note, Report
-from sitegen.scoring.evaluator.history import Course, State, Step
-from sitegen.study.runs import UNDATED, SavedRun, backdated
+from sitegen.scoring.evaluator.history import SOUND, Course, State, Step
+from sitegen.study.runs import UNDATED, SavedRun, rival
 from sitegen.study.slugs import slug
 
 PATH = "history.html"
@@ -30,7 +30,7 @@ def followed(report: Report) -> list[Course]:
     named = [terms.candidate, terms.incumbent] if terms else []
 
     def rank(course: Course) -> tuple[bool, int, bool]:
-        trouble = ["fail", "unfinished", "unknown", now := course.steps[-1].state].index(now)
+        trouble = ["fail", "unfinished", "unknown", course.state].index(course.state)
         return course.id not in named, trouble, course.id not in named[:1]
 
     return sorted((c for c in report.figures.history.courses.values() if c.followed), key=rank)
@@ -53,8 +53,9 @@ def path(run: SavedRun) -> str:
     return f"run/{slug(run.evaluator)}.{slug(run.name or UNDATED)}.html"
 
 
-def state(course: Course, step: Step) -> str:
-    return _STATES.get(step.state, "approved" if course.approved else "first run")
+def state(course: Course, step: Step | None = None) -> str:
+    """Of one run, or else of the evaluator today."""
+    return _STATES.get((step or course).state, "approved" if course.approved else "first run")
 
 
 def against(course: Course) -> str:
@@ -104,8 +105,13 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     parts = [text, *([_lacks("It", run)] if step.state == "fail" and not run.finished else [])]
     if course.approved and report.study.policy:
         parts += policy.unapproved(report.study, report.study.policy, run)
-    if step is course.steps[-1] and (added := backdated(course.id, report.study.run_notes)):
-        parts.append(f"Run {added} was added after it, with an earlier date.")
+    if step is course.steps[-1] and (doubt := rival(report.study, course.id)):
+        parts.append(doubt[1])
+        if course.hidden and course.state != step.state:
+            other = (
+                f"The result of {_run(course.hidden.saved)} is “{state(course, course.hidden)}”."
+            )
+            head, parts = f"Cannot tell which of {who}’s runs is the latest.", [doubt[1], other]
     return Note("history", head, " ".join(parts), report.links.root + PATH, "See the history")
 
 
@@ -137,7 +143,7 @@ def warnings(report: Report) -> Iterator[Note]:
     for course in report.figures.history.courses.values():
         step = course.steps[-1]
         faults = {check.name for check in step.checks if check.result != "pass"}
-        if step.state not in ("pass", "baseline") and (faults != {"policy"}):
+        if course.state not in SOUND and (faults != {"policy"}):
             note = finding(report, course, step)
             yield note if course.followed else Note(note.key, note.title, note.text)
 
@@ -149,6 +155,6 @@ def shown(report: Report, course: Course) -> str:
         earlier = study.run_of(course.id, study.latest_run(course.id))
         instead = _run(earlier) if earlier and earlier.answers else "no answers"
         return f"{instead} (its {_run(step.saved)} is unfinished)"
-    states = [state(course, step)] * (course.followed and step.state != "unfinished")
+    states = [state(course)] * (course.followed and step.state != "unfinished")
     states += [_STATES["unfinished"]] * (not step.saved.finished)
     return _run(step.saved) + (f" ({listed(states)})" if states else "")

@@ -36,8 +36,7 @@ def lead(report: Report) -> Verdict:
     who, variant = report.name[worst.evaluator], called(worst.variant)
     then = ""
     if worst.outdated:
-        run = f"run {worst.run}" if worst.run else "first run"
-        then = f" It was last tried on the {run}, which had another version or wording."
+        then = f" It was last tried on the {_run(worst)}, which had another version or wording."
     if worst.harm:
         cause = "The order of the two replies" if worst.both else f"The variant {variant}"
         return Verdict(f"{cause} sways {who}.", effect(report, worst) + then)
@@ -55,9 +54,16 @@ def lead(report: Report) -> Verdict:
         return Verdict(head, f"{most}. Ask each case twice, to see how many change by themselves.")
     whom = who if len({each.evaluator for each in sways}) == 1 else "any evaluator"
     few = f"{most}, too few to be sure that it matters."
-    return Verdict(
-        f"No variant clearly sways {whom}.", few if worst.changed.count else "No answer changed."
-    )
+    parts = [few if worst.changed.count else "No answer changed."]
+    # A service can change under one name, so an all-clear from an earlier run gives its date.
+    if old := next((s for s in sways if s.run != report.study.newest(s.evaluator).name), None):
+        asked = f"{report.name[old.evaluator]} was last asked {called(old.variant)}"
+        parts.append(f"But {asked} on the {_run(old)}, not on its latest.")
+    return Verdict(f"No variant clearly sways {whom}.", " ".join(parts))
+
+
+def _run(sway: Sway) -> str:
+    return f"run {sway.run}" if sway.run else "first run"
 
 
 def leading(report: Report) -> Sway:

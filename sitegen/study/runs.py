@@ -6,6 +6,7 @@ import datetime
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from sitegen.errors import quote
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # What the answers that name no run are called.
 UNDATED = "undated"
+_LONGEST_PAUSE_DAYS = 2 * 365
 _RUN = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})( \S.{0,99})?")
 
 
@@ -113,10 +115,27 @@ def in_order(
     return sorted(runs, key=lambda p: ((p[1] or "")[:10], noted.get(p, -1), p[1] or "", p[0]))
 
 
-def backdated(evaluator: str, notes: list[RunNote]) -> str | None:
-    """The run that was added last, if another has a later date. Either date may be a slip."""
-    names = [note.run for note in notes if note.evaluator == evaluator and note.run]
-    return names[-1] if names and names[-1][:10] < max(names)[:10] else None
+def _as_added(evaluator: str, notes: list[RunNote]) -> list[str]:
+    return [note.run for note in notes if note.evaluator == evaluator and note.run]
+
+
+def backdated(evaluator: str, notes: list[RunNote]) -> set[str]:
+    """The runs that were added after one with a later date."""
+    names = _as_added(evaluator, notes)
+    latest = accumulate(names, max)
+    return {name for name, top in zip(names, latest, strict=True) if name[:10] < top[:10]}
+
+
+def rival(study: Study, evaluator: str) -> tuple[SavedRun, str] | None:
+    """The run that is really the latest if a date is a slip, and a sentence on why it may be."""
+    runs = {run.name: run for run in study.runs.get(evaluator, ()) if run.name}
+    names, added = list(runs), _as_added(evaluator, study.run_notes)
+    if added and added[-1] in backdated(evaluator, study.run_notes):
+        return runs[added[-1]], f"Run {added[-1]} was added last, but {names[-1]} has a later date."
+    # Runs that came in one file have no order but their dates.
+    if len(names) > 1 and (run_date(names[-1]) - run_date(names[-2])).days > _LONGEST_PAUSE_DAYS:
+        return runs[names[-2]], f"Run {names[-1]} is dated years after {names[-2]}."
+    return None
 
 
 def split(answers: list[Answer], notes: list[RunNote]) -> tuple[list[Answer], list[Answer]]:

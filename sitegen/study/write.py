@@ -18,7 +18,7 @@ from sitegen.study.rows import (
     LATER_ANSWER_FIELDS,
     WHOLE_FIELDS,
 )
-from sitegen.study.runs import RunNote, backdated, in_order
+from sitegen.study.runs import RunNote, in_order
 from sitegen.study.settings import FORMAT, PublicEvaluator
 from sitegen.study.slugs import slug
 
@@ -39,8 +39,12 @@ def public_notes(study: Study) -> list[RunNote]:
     """One for each run, so that it opens as the same run. None has the recorder's settings."""
     runs = [run for each in study.runs.values() for run in each]
     order = in_order([(run.evaluator, run.name) for run in runs], study.run_notes)
-    last = {(id_, name) for id_ in study.runs if (name := backdated(id_, study.run_notes))}
-    order.sort(key=last.__contains__)
+    # The order in which they were added is what shows a slip in a date, so it is kept.
+    for id_ in study.runs:
+        added = {note.run: None for note in study.run_notes if note.evaluator == id_ and note.run}
+        places = [n for n, (whose, name) in enumerate(order) if whose == id_ and name in added]
+        for place, name in zip(places, added, strict=True):
+            order[place] = id_, name
     notes = (
         replace(
             note := study.note_of(id_, name),

@@ -17,10 +17,11 @@ from sitegen.scoring.switch.holding import Holder
 from sitegen.scoring.switch.policy import cases_by_kind, kept, mismatch, run_from
 from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.pinning import version_of
-from sitegen.study.runs import SavedRun
+from sitegen.study.runs import SavedRun, rival
 
 # "baseline" is for the run that the others are held against, while nothing is wrong with it.
 State = Literal["fail", "unfinished", "unknown", "pass", "baseline"]
+SOUND = ("pass", "baseline")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,14 @@ class Course:
     # A row for each case and a column for each run: the answer of most passes, and its Kind.
     answers: Ints
     kinds: Ints
+    # A run that does not hold, and is the latest if a date is a slip.
+    hidden: Step | None
+
+    @property
+    def state(self) -> State:
+        """How the evaluator stands today."""
+        latest = self.steps[-1].state
+        return "unknown" if self.hidden and latest in SOUND else latest
 
     @property
     def followed(self) -> bool:
@@ -171,7 +180,9 @@ def _course(holder: Holder, id_: str, by: str | None) -> Course:
         )
         steps.append(step)
         before = step if run else before
-    return Course(id_, steps, baseline, bool(approved), clock, answers, marks)
+    other, _ = rival(study, id_) or (None, "")
+    hidden = next((s for s in steps if s.saved is other and s.state not in SOUND), None)
+    return Course(id_, steps, baseline, bool(approved), clock, answers, marks, hidden)
 
 
 def _state(run: SavedRun, gate: Gate | None, is_baseline: bool) -> State:

@@ -10,7 +10,7 @@ from sitegen.scoring.switch.gate import DEFAULT_MAX_DROP, Gate, run_gate
 from sitegen.scoring.switch.policy import mismatch, run_from, support, support_check
 from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.pinning import pinning_faults
-from sitegen.study.runs import SavedRun
+from sitegen.study.runs import SavedRun, backdated
 
 
 class Holder:
@@ -28,8 +28,9 @@ class Holder:
         return support_check(self.verdicts, mismatch(self.study)) if self.policy else None
 
     def first(self, id_: str) -> SavedRun:
-        """Its first run that is whole, if it has one."""
-        return min(self.study.runs[id_], key=lambda run: (not run.answers, not run.finished))
+        """Its first run that is whole, if it has one. A slip in a date must not move it."""
+        runs, late = self.study.runs[id_], backdated(id_, self.study.run_notes)
+        return min(runs, key=lambda run: (not run.answers, not run.finished, run.name in late))
 
     def gate(
         self,

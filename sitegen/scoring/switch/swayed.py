@@ -33,6 +33,8 @@ def _trial(grid: Grid, run: Run, name: str) -> Trial | None:
     """An earlier run's answers speak for this one only if the model and the words are the same."""
     runs = grid.study.runs[run.evaluator.id]
     now, *earlier = runs[[each.name for each in runs].index(run.answers[0].run) :: -1]
+    # A run that set out to ask it owes its own answers.
+    earlier = [] if name in now.lacks else earlier
     saved = next((each for each in (now, *earlier) if name in each.variants and each.answers), None)
     return trial_of(grid, saved, name) if saved and saved.speaks_for(now) else None
 

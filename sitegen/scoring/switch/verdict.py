@@ -63,7 +63,7 @@ class _Judge:
         sides = cascade.pairing.candidate, cascade.pairing.incumbent
         flat += swayed(self._grid, *sides, cascade.cases)
         checks = [self._check(goal, step, stakes) for goal in goals]
-        checks = worst_first([*checks, *flat])
+        checks = worst_first(map(self._answers_first, [*checks, *flat]))
         open_ = [check for check in checks if check.result != "pass"]
         if not open_:
             return Decision(verdict, "met", step, checks, None, self._obstacles(), stakes)
@@ -154,6 +154,18 @@ class _Judge:
             return check
         unit: int = 10 ** max(0, len(str(math.ceil(more))) - 2)
         return replace(check, more_labels=math.ceil(more / unit) * unit)
+
+    def _answers_first(self, check: Check) -> Check:
+        """Asks for no new labels while answers could put those in hand to use."""
+        grid, pairing = self._grid, self._cascade.pairing
+        if check.wants != "labels" or not (check.figure or check.name == "guessing"):
+            return check
+        unused = int((self._cascade.cases & grid.labelled & ~pairing.shared).sum())
+        sides = {pairing.candidate.evaluator.id, pairing.incumbent.evaluator.id}
+        many = unused >= min(check.more_labels or check.cases, check.cases)
+        if unused and (many or sides & grid.study.unfinished.keys()):
+            return replace(check, wants="answers", more_labels=None)
+        return check
 
     def _obstacles(self) -> list[Check | None]:
         def first(step: int) -> Check | None:
