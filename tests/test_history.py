@@ -191,6 +191,7 @@ def test_a_slip_in_a_date_hides_no_run(approved, good, bad):
     built = site_of(approved)
     for path in ("index.html", "history.html"):
         assert f"runs is the latest. Run {bad} was added last" in built.text(path)
+        assert f"run {bad} is “does not hold”" in built.text(path)
     assert "cannot tell" in (built.site / "badge.svg").read_text()
     zipfile.ZipFile(built.site / "data/study.zip").extractall(copy := approved.parent / "copy")
     assert gate(copy / "study").output == result.output

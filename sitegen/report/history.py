@@ -106,12 +106,11 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     if course.approved and report.study.policy:
         parts += policy.unapproved(report.study, report.study.policy, run)
     if step is course.steps[-1] and (doubt := rival(report.study, course.id)):
+        if course.state != step.state:
+            head, parts = f"Cannot tell which of {who}’s runs is the latest.", []
         parts.append(doubt[1])
-        if course.hidden and course.state != step.state:
-            other = (
-                f"The result of {_run(course.hidden.saved)} is “{state(course, course.hidden)}”."
-            )
-            head, parts = f"Cannot tell which of {who}’s runs is the latest.", [doubt[1], other]
+        if other := course.hidden:
+            parts.append(f"The result of {_run(other.saved)} is “{state(course, other)}”.")
     return Note("history", head, " ".join(parts), report.links.root + PATH, "See the history")
 
 
@@ -143,7 +142,7 @@ def warnings(report: Report) -> Iterator[Note]:
     for course in report.figures.history.courses.values():
         step = course.steps[-1]
         faults = {check.name for check in step.checks if check.result != "pass"}
-        if course.state not in SOUND and (faults != {"policy"}):
+        if course.state not in SOUND and (faults != {"policy"} or course.hidden):
             note = finding(report, course, step)
             yield note if course.followed else Note(note.key, note.title, note.text)
 
