@@ -56,7 +56,7 @@ def quote(value: object) -> str:
     """A user's value for a message: short, on one line, with control characters spelt out."""
     # Before it is cut, or the start of a key would no longer look like one.
     text = without_credentials(repr(value))
-    return text if len(text) <= 70 else f"{text[:68]}…"
+    return text if len(text) <= 70 else f"{text[:67]}…{text[-1]}"
 
 
 def plural(count: int, noun: str) -> str:
