@@ -107,7 +107,7 @@ class Telling:
                 return f"{self._quoted(self.study.question.positive)} cases lost outright"
         return {
             "guessing": "Either grader beats guessing",
-            "random labels": "Labels that chance picked",
+            "random labels": "Randomly sampled labels",
             "conflicting labels": "Copies with different labels",
             "missing answers": f"Cases where {self.new} lacks answers",
             "floor": "Accuracy, against the floor",
@@ -130,7 +130,7 @@ class Telling:
         if check.name == "unlabelled":
             return f"not clearly {percent(-needs, 0)} fewer"
         if check.name == "guessing":
-            return f"clearly over {percent(needs, 0)}, balanced"
+            return f"clearly over {percent(needs, 0)} on the average label"
         if check.name == "floor" or (check.figure and needs > 0):
             return (
                 f"{'clearly over' if check.standard == 'proved' else 'at least'} {percent(needs)}"
