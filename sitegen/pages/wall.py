@@ -91,7 +91,7 @@ class Wall:
         )
         if self.estimated:
             return f"{layout} Counts are of the labelled cases alone, which lean to disagreements."
-        return f"{layout} Counts are of right answers."
+        return f"{layout} Counts are of exactly right answers."
 
 
 def wall(report: Report) -> Wall:

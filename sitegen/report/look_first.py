@@ -128,7 +128,7 @@ def second_look(report: Report) -> Note | None:
     title = f"{plural(count, 'label')} worth a second look"
     text = "Every evaluator’s majority answer is the same, and is not the label."
     if look.abstentions == count:
-        text = "Every evaluator mostly abstains, so the evidence may not decide the label."
+        text = "Every evaluator mostly abstains: the evidence may be too thin."
     if look.without.cases:
         ranking = "stands" if look.same_order and look.same_verdicts else "changes"
         text += f" Without {'it' if count == 1 else 'them'} the ranking {ranking}."

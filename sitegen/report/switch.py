@@ -236,9 +236,9 @@ def basis(report: Report, switch: SwitchScore) -> str:
     rule, parts = switch.queue_rule, []
     if not bands.keeps_all(switch, rule):
         kept = bands.kept_answers(report, switch, rule)
-        parts.append(f"The checks test the two together: {new}’s {kept}, and {old}’s for the rest.")
+        parts.append(f"Below, {new}’s {kept} are kept. {old} answers the rest.")
     widened = ", widened for repeated looks" * report.figures.sampled.estimated
-    parts.append(f"Gaps are in points against {old} alone, with 95% intervals{widened}.")
+    parts.append(f"A minus means worse than {old} alone. Brackets give 95% intervals{widened}.")
     if switch.verdict == "shown" and switch.step:
         parts.append(f"Keeping more is ruled out by: {obstacle(report, switch, switch.step - 1)}.")
     return " ".join(parts)

@@ -83,12 +83,12 @@ def _mistakes(report: Report) -> str:
     question, outcome, scores = report.question, report.names.outcome, report.figures.ranked
     if not (question.abstain and mostly_abstentions(report)):
         return ""
-    most = f"Most mistakes were “{outcome[question.abstain]}”"
+    most = f"Most wrong answers said “{outcome[question.abstain]}”"
     clears = [score.false_clear_rate for score in scores]
     if any(each.count for each in clears) or not any(each.of for each in clears):
         return f"{most}, which decides nothing."
     bad, good = (outcome[each or ""] for each in (question.positive, question.negative))
-    return f"{most}, and no “{bad}” case was called “{good}”."
+    return f"{most}, and none called any “{bad}” case “{good}”."
 
 
 def coverage(score: Score) -> str:
@@ -175,10 +175,10 @@ def of_pairs(report: Report) -> Verdict:
     if len(pairs) == 1:
         return of_pair(report, report.figures.standing.ranked_pairs[0])
     if real == len(pairs):
-        order = formats.listed([report.name[id_] for id_ in report.figures.standing.accuracy], 6)
+        best, *others = (report.name[id_] for id_ in report.figures.standing.accuracy)
         same = all(pair.cases == report.figures.labelled for pair in pairs)
         headline = f"All {real} gaps in accuracy are too large to be chance."
-        return Verdict(headline, f"Best first, the order is {order}." * same)
+        return Verdict(headline, f"{best} is best, followed by {formats.listed(others, 5)}." * same)
     if not real:
         return Verdict(f"All {len(pairs)} gaps in accuracy are too close to call.")
     verb = "is" if real == 1 else "are"
@@ -198,18 +198,17 @@ def of_evaluator(report: Report, score: Score) -> Verdict:
     if (label := weakest_label(score)) is None:
         return Verdict(*_alone(report, score))
     right, question = score.by_option[label].accuracy, report.question
-    how = f"in {right.count:,} of those {right.of:,} answers"
-    if right.estimated:
-        how = f"{percent(right)} of the time there"
     given = zip(question.names, score.confusion.counts[question.index[label]], strict=False)
     abstained = sum(
         n for o, n in given if o != label and question.outcome_of[o] == question.abstain
     )
-    rest = f", and abstained on {abstained:,}" * (abstained > 0 and not right.estimated)
-    if abstained == right.of - right.count:
-        rest = ", and abstained on the rest"
+    rest = "the rest" if abstained == right.of - right.count else f"{abstained:,}"
+    how = f"Of its {right.of:,} answers to them, it got {right.count:,} right"
+    how += f" and abstained on {rest}" * (abstained > 0)
+    if right.estimated:
+        how = f"It was right {percent(right)} of the time there"
     headline = f"{name} is weakest on “{report.names.full[label]}” cases."
-    return Verdict(headline, f"It was right {how}{rest}. {overall}")
+    return Verdict(headline, f"{how}. {overall}")
 
 
 def weakest_label(score: Score) -> str | None:

@@ -17,7 +17,7 @@ _PHRASES = {
     "refused": "But the switch verdict gives it no go-ahead.",
     "without": "Without that price, it costs about {cost} a month.",
     "dearer": "{next} costs about {extra} more, mostly in {cause}.",
-    "close": "{next} costs about {extra} more, which could be chance.",
+    "close": "{next} costs about {extra} more, which is too close to call.",
     "misses": "misses",
     "alarms": "false alarms",
     "reviews": "reviews",

@@ -13,7 +13,7 @@ from tests.support import QUESTION, Built, make_study, read_jsonl, run
 
 pytestmark = pytest.mark.xdist_group("review")
 IDS = ["1.10", "=1+1", 'plum, "é"', "007", "long"]
-SECRETS = ("Expected", "heron", "match the label", "Smells", "Rationale")
+SECRETS = ("Expected", "heron", "are right", "Smells", "Rationale")
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 # Notes every frame in which something that gives the answer away could be seen.
 WATCH = """

@@ -116,6 +116,6 @@ def test_the_published_study_s_totals(shared, published):
 def test_the_published_study(published):
     study = sitegen.load(published)
     assert list(study.evaluators) == ["jev", "terra", "opus"]
-    assert "a rule for separate samples" in study.limits and "paired" not in study.limits
+    assert "fifteen points as noise" in study.limits and "paired" not in study.limits
     assert sum(row.probabilities is not None for row in study.answers) == 500
     assert {each.tags["family"] for each in study.cases} == {"injection", "access control", "SSRF"}

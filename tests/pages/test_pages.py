@@ -82,9 +82,9 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
     ("path", "sentence"),
     [
         ("index.html", "Opus was right most often: 91.2% of the time. Terra scored 74.6% and Jev"),
-        ("index.html", "“Insufficient context”, and no “Vulnerable” case was called “Safe”."),
+        ("index.html", "“Insufficient context”, and none called any “Vulnerable” case “Safe”."),
         ("index.html", "Wrong answers: 43 of 55 for Terra, 38 of 55 for Jev, 9 of 55 for Opus"),
-        ("evaluator/jev.html", "It was right in 17 of those 55 answers, and abstained on the rest"),
+        ("evaluator/jev.html", "55 answers to them, it got 17 right and abstained on the rest"),
         ("index.html", "7 labels worth a second look"),
         ("index.html", "Jev calls “Safe” cases “Vulnerable”"),
         ("index.html", "Not worth it."),
@@ -102,7 +102,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("evaluator/jev.html", "underconfident: it was 71.4% sure on average, and 87.2% were"),
         ("evaluator/jev.html", "overconfident: it was 78.5% sure on average, and 51.0% were"),
         ("switch.html", "Fail Speed 100 1.5× or more 1.28×"),
-        ("case/access-vulnerable-project-delete.html", "7 of 15 answers match the label"),
+        ("case/access-vulnerable-project-delete.html", "7 of 15 answers are right"),
     ],
 )
 def test_the_published_study_says_what_its_data_shows(sites, path, sentence):

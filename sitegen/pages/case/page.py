@@ -211,8 +211,8 @@ def _finding(report: Report, index: int, answers: int) -> str:
     if report.study.cases[index].expected is None:
         return f"{formats.plural(answers, 'answer')}, awaiting a label"
     right = int(report.grid.right_answers[index])
-    verb = "matches" if right == 1 else "match"
-    return f"{right:,} of {formats.plural(answers, 'answer')} {verb} the label"
+    verb = "is" if right == 1 else "are"
+    return f"{right:,} of {formats.plural(answers, 'answer')} {verb} right"
 
 
 def _asked(report: Report) -> str:
