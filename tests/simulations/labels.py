@@ -46,10 +46,11 @@ def _answers(world, rng, label, wrong):
     """A row for each case, and a column for each pass."""
     wrong = np.repeat(wrong[:, None], world.passes, axis=1)
     if world.passes > 1:
-        # Wavering keeps the share of mistakes as it is: half of them move to other cases' passes.
+        # Wavering keeps each label's share of mistakes: half of them move to other cases' passes.
         steady = wrong[:, 0]
         loose = np.where(steady, rng.random(len(label)) < 0.6, rng.random(len(label)) < 0.07)
-        chance = steady[loose].mean() if loose.any() else 0
+        of = label[loose]
+        chance = np.bincount(of, steady[loose])[of, None] / np.bincount(of)[of, None]
         wrong[loose] = rng.random((loose.sum(), world.passes)) < chance
     other = (label + rng.integers(1, len(world.mix), len(label))) % len(world.mix)
     return np.where(wrong, other[:, None], label[:, None])
