@@ -119,10 +119,10 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
         return [alone, f"It {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
         wanted = report.study.settings.switch
-        goal = f"come within {DEFAULT_MARGIN * 100:g} points"
+        goal = f"come within {DEFAULT_MARGIN * 100:g} points of {old}’s accuracy"
         if wanted and wanted.target_accuracy is not None:
             goal = f"reach {percent(wanted.target_accuracy)}"
-        return [alone, f"To {goal}, you would still send {old} {work}."]
+        return [alone, f"To {goal}, {new} would have to leave {work} to {old}."]
     if switch.verdict == "not worth it":
         return [alone, f"But it {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
     if switch.verdict == "worse":

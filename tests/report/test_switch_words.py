@@ -21,7 +21,7 @@ SENTENCES = {
         (10, "f-f"),
     ],
     "Keep new’s answers with a probability of 0.61 or more, and send old 20% of": SURE_WHEN_RIGHT,
-    "To come within 2 points, you would still send old 80% of the work.": [
+    "To come within 2 points of old’s accuracy, new would have to leave 80% of the work to old.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
     ],
