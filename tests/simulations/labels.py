@@ -42,15 +42,14 @@ class World:
     midway: bool = False
 
 
-def _answers(world, rng, label, wrong):
-    """A row for each case, and a column for each pass."""
+def _answers(world, rng, label, wrong, risk):
+    """A row for each case, and a column for each pass. `risk` is each one's chance of `wrong`."""
     wrong = np.repeat(wrong[:, None], world.passes, axis=1)
     if world.passes > 1:
-        # Wavering keeps each label's share of mistakes: half of them move to other cases' passes.
+        # Wavering keeps each case's risk as it is, and the cases independent of each other.
         steady = wrong[:, 0]
         loose = np.where(steady, rng.random(len(label)) < 0.6, rng.random(len(label)) < 0.07)
-        of = label[loose]
-        chance = np.bincount(of, steady[loose])[of, None] / np.bincount(of)[of, None]
+        chance = (0.6 * risk / (0.6 * risk + 0.07 * (1 - risk)))[loose, None]
         wrong[loose] = rng.random((loose.sum(), world.passes)) < chance
     other = (label + rng.integers(1, len(world.mix), len(label))) % len(world.mix)
     return np.where(wrong, other[:, None], label[:, None])
@@ -63,8 +62,8 @@ def graders(world, rng):
     sure = 1 - 0.5 * rng.beta(0.6, 3, size)
 
     def grader(extra, shape=1.0):
-        own = (0.04 + extra) / 0.99 * shape
-        return _answers(world, rng, label, shared | (rng.random(size) < own))
+        own = np.full(size, np.minimum(1, (0.04 + extra) / 0.99 * shape))
+        return _answers(world, rng, label, shared | (rng.random(size) < own), 0.01 + 0.99 * own)
 
     extra = world.behind + world.misses * (label == 0)
     shape = (1 - sure) * 12 if world.fallback else 1.0
