@@ -102,10 +102,8 @@ def _line(name: str, title: str, report: Report) -> Line:
 
 
 def _kinds(report: Report, found: Finding) -> Iterator[Row]:
-    links, whole = report.links, report.figures.switch
+    links = report.links
     for kind in found.kinds:
-        # A verdict on switching weighs much more than accuracy, so it has the last word.
-        judged = whole.by_kind.get(kind.value) if whole else None
         yield Row(
             humanise(kind.value),
             links.tagged(found.tag, kind.value, found.score.id, result="labelled"),
@@ -113,7 +111,7 @@ def _kinds(report: Report, found: Finding) -> Iterator[Row]:
             kind.accuracy,
             kind.interval,
             kind.level,
-            switch.brief(report, judged).headline.rstrip(".") if judged else LEVELS[kind.level],
+            LEVELS[kind.level],
             "" if kind.example is None else links.case(report.study.cases[kind.example].id),
         )
 

@@ -1,6 +1,6 @@
 """switch.html: can the candidate replace the incumbent?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from sitegen.charts.picture import Chart
@@ -110,12 +110,8 @@ def _replay(context: Context, wanted: Switch, score: SwitchScore) -> Replay:
 
 
 def _checklist(report: Report, score: SwitchScore, kind: str | None) -> Checklist:
-    """Once a check has failed, settling the unknown ones is no next step."""
     checks = switch.checklist(report, score, kind)
-    if score.verdict not in ("worse", "not worth it"):
-        return checks
-    lines = [replace(e, remedy="") if e.result == "unknown" else e for e in checks.lines]
-    return replace(checks, lines=lines)
+    return checks.decided() if score.verdict in ("worse", "not worth it") else checks
 
 
 def _row(report: Report, score: SwitchScore, step: int) -> RuleRow:

@@ -1,7 +1,7 @@
 """The checklist in words: a line for each check, for pages, the terminal and Markdown alike."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitegen.errors import quote
 from sitegen.report import formats
@@ -42,6 +42,11 @@ class Checklist:
     def cells(self) -> list[list[str]]:
         rows = [[e.result.capitalize(), e.title, e.cases, e.needs, e.found] for e in self.lines]
         return [HEADINGS, *rows, *([["Pass", self.fold, "", "", ""]] if self.folded else [])]
+
+    def decided(self) -> "Checklist":
+        """Once a failed check has decided the matter, settling the unknown ones is no next step."""
+        lines = [replace(e, remedy="") if e.result == "unknown" else e for e in self.lines]
+        return replace(self, lines=lines)
 
     def remedies(self) -> list[str]:
         """Each once, with the first check that calls for it."""

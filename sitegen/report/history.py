@@ -1,6 +1,7 @@
 """Runs in words: which one a page shows, and whether it holds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sitegen.report import policy
 from sitegen.report.checks import Checklist, Telling
@@ -60,7 +61,7 @@ def state(course: Course, step: Step | None = None) -> str:
 
 def against(course: Course) -> str:
     which = "the approved run" if course.approved else "the first run"
-    return which + (f", {course.baseline.name}" if course.baseline.name else "")
+    return which + (f", “{course.baseline.name}”" if course.baseline.name else "")
 
 
 def _telling(report: Report, course: Course, step: Step) -> Telling:
@@ -70,14 +71,15 @@ def _telling(report: Report, course: Course, step: Step) -> Telling:
 
 
 def checklist(report: Report, course: Course, step: Step) -> Checklist:
-    return _telling(report, course, step).checklist(step.checks)
+    checks = _telling(report, course, step).checklist(step.checks)
+    return checks.decided() if step.state == "fail" else checks
 
 
 def finding(report: Report, course: Course, step: Step) -> Note:
     """Whether a run holds, and why."""
     run, who = step.saved, name(report, course)
     whose = f"{who}’s {'latest run' if step is course.steps[-1] else _run(run)}"
-    it = f"Run {run.name}" if run.name and step is course.steps[-1] else "It"
+    it = f"Run “{run.name}”" if run.name and step is course.steps[-1] else "It"
     open_ = [check for check in step.checks if check.result == step.state != "pass"]
     count, first = plural(len(open_), "check"), ""
     if open_:
@@ -85,6 +87,9 @@ def finding(report: Report, course: Course, step: Step) -> Note:
         worst = min(open_, key=lambda c: (c.with_fallback, bool(c.figure) and (c.found or 0)))
         telling = _telling(report, course, step)
         first = f"{telling.title(worst)}: {telling.found(worst)}."
+        if worst.figure and worst.before is not None and (worst.found or 0) < 0:
+            fall = telling.found(replace(worst, p=None))
+            first = f"{telling.title(worst)} fell from {fall}."
     match step.state:
         case "fail":
             head, text = (

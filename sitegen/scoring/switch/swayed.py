@@ -54,6 +54,8 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
     if (failed[0] | failed[1]).sum() > _FAILED * owed.sum():
         lacks = failed
     who = [run.evaluator.id for run, each in zip(sides, lacks, strict=True) if each.any()]
+    if sides[0].evaluator.id == sides[1].evaluator.id and who:
+        who = [f"{'both runs' if who[1:] else 'one run'} of {who[0]}"]
     row = Check(
         name="variant",
         value=name,
