@@ -158,9 +158,9 @@ WORSE = {
     "5 points worse alone, at the threshold chosen": World(cases=5000, fallback=True, behind=0.05),
     "2.1 points worse, with 20 of the incumbent's mistakes picked": replace(_JUST_WORSE, picked=20),
     "The same, with 200 picked": replace(_JUST_WORSE, picked=200),
-    "The same, skipping a fifth of the candidate's mistakes": replace(_JUST_WORSE, skips=0.2),
-    "The same, after 3 batches for another candidate": replace(_JUST_WORSE, midway=True),
-    "The same, in 30 groups of 20": replace(_JUST_WORSE, cases=600, group=20),
+    "2.1 points worse, skipping a fifth of its mistakes": replace(_JUST_WORSE, skips=0.2),
+    "2.1 points worse, after 3 batches for another candidate": replace(_JUST_WORSE, midway=True),
+    "2.1 points worse, with 30 groups of 20 cases": replace(_JUST_WORSE, cases=600, group=20),
 }
 COVERED = {
     "The first 40 labels, for 2,000 cases": (World(cases=2000), 1),
