@@ -35,7 +35,7 @@ def test_the_front_page_opens_on_the_claims_and_credits_the_published_study(tmp_
     assert not (tmp_path / "case").exists()
 
 
-@pytest.mark.parametrize("name", ["checks", "triage"])
+@pytest.mark.parametrize("name", ["checks", "claims", "triage"])
 def test_every_shipped_answer_is_hashed_and_no_case_gives_itself_away(name):
     summary = sitegen.score(DATA / name)
     assert summary["frozen"] and summary["hashed_answers"] == summary["answers"] > 0
