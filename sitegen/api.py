@@ -142,6 +142,7 @@ def build(
     engine()
 
     from sitegen.audit.personal import personal_details
+    from sitegen.output.ahead import scored
     from sitegen.output.build import render_site, render_suite
     from sitegen.output.folder import require_apart
     from sitegen.pages.publication import Publication
@@ -158,7 +159,7 @@ def build(
     study = load(source)
     if study.folder is not None:
         require_apart(study.folder, Path(out))
-    site = render_site(public_report(study), Path(out), publication, progress)
+    site = render_site(*scored(study, public_report), Path(out), publication, progress)
     return replace(site, notices=personal_details(study))
 
 

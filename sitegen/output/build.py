@@ -21,6 +21,7 @@ from sitegen.study.suite import Suite
 from sitegen.study.withheld import Withheld
 
 if TYPE_CHECKING:
+    from sitegen.pages.case.evidence import Blocks
     from sitegen.pages.registry import Pages
 
 Progress = Callable[[int, int], None]
@@ -42,10 +43,12 @@ class Site:
     notices: list[Problem] = field(default_factory=list)
 
 
-def render_site(report: Report, out: Path, publication: Publication, progress: Progress) -> Site:
+def render_site(
+    report: Report, blocks: Blocks, out: Path, publication: Publication, progress: Progress
+) -> Site:
     """Writes every page, chart and download, and then replaces the site in `out` with them."""
     with publishing(out) as stage:
-        _, sizes = _write_study(report, publication, stage, "", progress)
+        _, sizes = _write_study(report, blocks, publication, stage, "", progress)
         sizes.append(stage.write(".nojekyll", b""))
     return Site(out, len(sizes), sum(sizes), str(verdicts.overall(report)), stage.kept)
 
@@ -67,7 +70,8 @@ def render_suite(
         sizes = [stage.write(".nojekyll", b"")]
         for name, report in reports.items():
             place = publication.of_study(suite, name)
-            studies[name], written = _write_study(report, place, stage, f"{slug(name)}/", advance)
+            folder = f"{slug(name)}/"
+            studies[name], written = _write_study(report, {}, place, stage, folder, advance)
             sizes += written
         from sitegen.pages.suite import Front
 
@@ -77,7 +81,12 @@ def render_suite(
 
 
 def _write_study(
-    report: Report, publication: Publication, stage: Stage, folder: str, progress: Progress
+    report: Report,
+    blocks: Blocks,
+    publication: Publication,
+    stage: Stage,
+    folder: str,
+    progress: Progress,
 ) -> tuple[Pages, list[int]]:
     """Writes one study's files, each after `folder`. Gives its pages, and the files' sizes."""
     stage.confidential |= isinstance(report.study, Withheld)
@@ -92,7 +101,7 @@ def _write_study(
         """Finishes the jobs, and gives the size of every file that they wrote."""
         return {name: size for written in results() for name, size in written.items()}
 
-    pages = Pages(report, publication, charts, download_sizes=finish_jobs)
+    pages = Pages(report, publication, charts, finish_jobs, blocks)
     card = engine().ask("rasterise", card_svg(report)) if pages.base_url else None
 
     def render(paths: list[str]) -> Files:

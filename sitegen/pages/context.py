@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from sitegen.charts.picture import Chart
 from sitegen.pages import markdown
+from sitegen.pages.case.evidence import Blocks
 from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.publication import Publication
 from sitegen.report import history
@@ -28,6 +29,7 @@ class Context:
     charts: Mapping[str, Chart]
     # Gives the size of each download by its path. It is slow, so only the data page calls it.
     download_sizes: Callable[[], Mapping[str, int]]
+    blocks: Blocks = field(default_factory=dict)
     _made: dict[object, Any] = field(default_factory=dict, init=False)
 
     def once(self, make: Callable[["Context"], T]) -> T:

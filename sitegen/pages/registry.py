@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sitegen.charts.picture import Chart
+from sitegen.pages.case.evidence import Blocks
 from sitegen.pages.case.page import CasePage
 from sitegen.pages.compare import ComparePage
 from sitegen.pages.context import Context
@@ -64,11 +65,12 @@ class Pages:
         publication: Publication,
         charts: Mapping[str, Chart],
         download_sizes: Callable[[], Mapping[str, int]],
+        blocks: Blocks | None = None,
     ) -> None:
         withheld = isinstance(report.study, Withheld)
         paths = {e: e.page.paths(report) for e in REGISTRY if not (withheld and e.needs_text)}
         tabs = {each[0]: entry.tab for entry, each in paths.items() if entry.tab and each}
-        self.context = Context(report, publication, tabs, charts, download_sizes)
+        self.context = Context(report, publication, tabs, charts, download_sizes, blocks or {})
         self._at = {
             path: (entry, n) for entry, each in paths.items() for n, path in enumerate(each)
         }

@@ -15,7 +15,7 @@ LEVELS: dict[Level, str] = {
     "strong": "Usually right",
     "weak": "Often wrong",
     "guessing": "Guessing may do as well",
-    "unsure": "Too few cases to tell",
+    "unsure": "Not clear",
 }
 
 
@@ -59,7 +59,7 @@ class Finding:
         cases = formats.plural(self.score.coverage.count, "labelled case")
         detail = f"That is from {cases} in “{formats.clip(title)}”."
         if unsure:
-            detail += f" There are too few cases to tell how it does on {unsure}."
+            detail += f" On {unsure}, the result could go either way."
         return Verdict(headline, detail)
 
     def _named(self, level: Level) -> str:

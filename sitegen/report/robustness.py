@@ -71,17 +71,17 @@ def leading(report: Report) -> Sway:
     return max(report.figures.sways, key=lambda each: (each.harm, each.outdated, each.unexplained))
 
 
-def effect(report: Report, sway: Sway) -> str:
+def effect(report: Report, sway: Sway, who: str = "It") -> str:
     """One sentence on the clearest thing that it does."""
     if sway.both and sway.excess and sway.excess.interval[0] > 0:
         return f"Exchanging them changed {percent(sway.changed)} of its answers."
     if sway.recall_change and sway.recall_change.interval[1] < 0:
         positive = called(report.names.outcome[report.question.positive or ""])
         after, before = percent(sway.recall), percent(sway.recall_before)
-        return f"It then catches {after} of {positive} cases, down from {before}."
+        return f"{who} then catches {after} of {positive} cases, down from {before}."
     if sway.accuracy_change and sway.accuracy_change.interval[1] < 0:
         after, before = percent(sway.accuracy), percent(sway.accuracy_before)
-        return f"It is then right {after} of the time, down from {before}."
+        return f"{who} is then right {after} of the time, down from {before}."
     repeats = f"asking again changes {percent(sway.changed_by_repeats)}"
     return f"It changed {percent(sway.changed)} of its answers, where {repeats}."
 

@@ -116,17 +116,19 @@ class Sample:
     def _rows(self, *parts: Ints) -> Ints:
         """The drawn cases among these, and all that speak for others, in the frame's order."""
         rows = np.concatenate([*parts, self._speakers])
-        places: Ints = np.unique(self.frame.place[rows[self.drawn[rows] > 0]])
-        return self.frame.order[places]
+        among = np.zeros(len(self.drawn), dtype=bool)
+        among[self.frame.place[rows[self.drawn[rows] > 0]]] = True
+        return self.frame.order[among]
 
     def by_group(self, rows: Ints, values: Floats) -> Floats:
         return _reduced(self.frame.group[rows], values)[1] if self.frame.has_groups else values
 
     def _variance(self, rows: Ints, residuals: Floats) -> tuple[Floats, Floats]:
         """Of the weighted sum: in all, and the part that comes of labelling only some cases."""
-        values, weight = residuals * self._worth[rows, None], self.drawn[rows, None]
-        spread, (between, sampling) = values * weight, np.zeros((2, values.shape[1]))
+        worth, weight = self._worth[rows, None], self.drawn[rows, None]
+        spread, (between, sampling) = residuals * (worth * weight), np.zeros((2, len(residuals.T)))
         if (sampled := self.stratum[rows] != NONE).any():
+            values = residuals * worth
             # A stratum's size is known, so only the spread within it is multiplied by the weight.
             cases, drawn, sizes = self._strata
             strata, sums = _reduced(of := self.stratum[rows[sampled]], values[sampled])
@@ -136,7 +138,7 @@ class Sample:
             spread[sampled] = (values[sampled] - centre[of]) * weight[sampled] * unbiased
             between = sizes @ centre**2
             sampling = (spread**2 * (1 - 1 / weight)).sum(axis=0)
-        total = (self.by_group(rows, spread) ** 2).sum(axis=0) + between
+        total = _squares(self.by_group(rows, spread)) + between
         return total, np.minimum(sampling, total)
 
     def _for_few_groups(self, rows: Ints) -> float:
@@ -163,7 +165,9 @@ class Sample:
             return np.zeros(values.shape[1])
         cases, drawn, _ = self._strata
         sampled = self.stratum[rows] != NONE
-        seen, sums = _reduced(self.stratum[rows[sampled]], values[sampled])
+        seen, sums = _reduced(
+            self.stratum[at := rows[sampled]], values[sampled] * self._worth[at, None]
+        )
         centre = np.zeros((len(cases), values.shape[1]))
         centre[seen] = sums / drawn[seen, None]
         of, worth = self.stratum[gaps.rows[hidden]], self._worth[gaps.rows[hidden], None]
@@ -187,27 +191,33 @@ class Sample:
         whole = float(mass @ inside) if size is None else size
         guard, few = self._group_worth(cases, rows[inside]), self._for_few_groups(rows[inside])
         guarded, low = whole + 2 * guard, _at(rows, gaps.rows, gaps.low)
-        surprise = self._surprise(gaps, rows, low * self._worth[rows, None])
+        surprise = self._surprise(gaps, rows, low)
 
-        def end(values: Floats, sign: int) -> tuple[Floats, Floats, Floats]:
+        def moments(values: Floats) -> tuple[Floats, Floats, Floats]:
             centre = mass @ values / guarded
-            spread, sampling = self._variance(rows, values - centre * inside[:, None])
+            residuals = values - centre
+            residuals[~inside] = values[~inside]
+            return centre, *self._variance(rows, residuals)
+
+        def end(centre: Floats, spread: Floats, sampling: Floats, sign: int) -> Floats:
             variance = spread + 2 * guard**2 * (1 + centre**2) + surprise
             wider = (z**2 - Z**2) * (sampling + surprise) * (sign < 0)
             half = np.sqrt(Z**2 * variance + wider) * few / guarded
-            return np.clip(centre + sign * half, -1, 1), spread, sampling
+            return np.clip(centre + sign * half, -1, 1)
 
-        lower, spread, sampling = end(low, -1)
+        _, spread, sampling = lower = upper = moments(low)
+        if not np.array_equal(gaps.low, gaps.high):
+            upper = moments(_at(rows, gaps.rows, gaps.high))
         weight = (self.weight * self._worth)[rows] * inside
         parts: list[Any] = [Z**2 * spread, Z**2 * 2 * guard**2, 0 * spread]
         if self.estimated:
             parts = [z**2 * sampling, z**2 * surprise, Z**2 * (spread - sampling + 2 * guard**2)]
         linear, square, fixed = (part / max(whole, guard) ** 2 for part in parts)
-        squares = (self.by_group(rows, mass[:, None] * low) ** 2).sum(axis=0)
+        squares = _squares(self.by_group(rows, mass[:, None] * low))
         return Estimate(
             value=_mean(weight @ low, weight.sum() if size is None else size),
-            low=lower,
-            high=end(_at(rows, gaps.rows, gaps.high), 1)[0],
+            low=end(*lower, -1),
+            high=end(*upper, 1),
             least=_mean(mass @ low, whole),
             noise=_mean(np.sqrt(squares), whole),
             shrinking=(linear, square + 0 * linear, fixed),
@@ -255,10 +265,19 @@ def _mean(total: Floats, whole: float) -> Floats:
 
 def _at(rows: Ints, known: Ints, values: Floats) -> Floats:
     """`values` has a row for each of `known`. This has one for each of `rows`, with 0 if none."""
-    table = np.zeros((len(rows), values.shape[1]))
+    if not len(known):
+        return np.zeros((len(rows), values.shape[1]))
     _, here, there = np.intersect1d(rows, known, assume_unique=True, return_indices=True)
-    table[here] = values[there]
+    source = np.full(len(rows), NONE)
+    source[here] = there
+    table = values[source]
+    table[source == NONE] = 0
     return table
+
+
+def _squares(values: Floats) -> Floats:
+    """Each column's sum of squares, with no copy of a large table."""
+    return np.asarray(np.einsum("ij,ij->j", values, values))
 
 
 def _reduced(keys: Ints, values: Floats, how: Any = np.add) -> tuple[Ints, NDArray[Any]]:

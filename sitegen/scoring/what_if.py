@@ -231,14 +231,14 @@ def _estimate(
     def gaps(of: list[Floats]) -> Floats:
         """Between each pair of ways, then from each way's start: a column for each."""
         at = [each[:, dial, start] for each, (dial, start) in zip(of, starts, strict=True)]
-        moves = [np.nan_to_num(each - a[:, :, None]) for each, a in zip(of, at, strict=True)]
+        moves = [_filled(each - a[:, :, None], 0) for each, a in zip(of, at, strict=True)]
         parts = [*(at[a].sum(axis=1) - at[b].sum(axis=1) for a, b in pairs), *moves]
         return np.hstack([part.reshape(len(part), np.prod(part.shape[1:])) for part in parts])
 
     rates = []
     for each in fates:
         weight = sample.weight[cases] * ~np.isnan(each[:, 0, 0, 0])
-        rates.append(np.abs(np.tensordot(weight / (weight.sum() or 1), np.nan_to_num(each), 1)))
+        rates.append(np.abs(np.tensordot(weight / (weight.sum() or 1), _filled(each.copy(), 0), 1)))
     # A case with no label, for which the labels speak, may be of this outcome or not.
     open_ = np.flatnonzero(~sample.labelled & ((sample.drawn > 0) | sample.undrawn))
     value, known = gaps([each[None] for each in rates])[0], gaps(fates)
@@ -247,7 +247,7 @@ def _estimate(
         could = gaps([way(label, open_) for way in ways])
         low, high = np.minimum(low, could), np.maximum(high, could)
     # A case that one was never asked could have gone either way.
-    low, high = (np.nan_to_num(np.vstack([known, e]), nan=n) for e, n in ((low, -1), (high, 1)))
+    low, high = (_filled(np.vstack([known, e]), n) for e, n in ((low, -1), (high, 1)))
     found = sample.gap(cases, Gaps(np.append(cases, open_), low, high))
     margin = np.maximum(value - found.low, found.high - value)
     paired, *moves = np.split(margin, np.cumsum([3 * len(pairs), *(r.size for r in rates)])[:-1])
@@ -257,3 +257,9 @@ def _estimate(
     for drift, start in zip(drifts, starts, strict=True):
         drift[start] = 0
     return list(zip(rates, margins + margins.swapaxes(0, 1), drifts, strict=True))
+
+
+def _filled(values: Floats, unknown: float) -> Floats:
+    """In place, which is several times quicker than `nan_to_num`."""
+    values[np.isnan(values)] = unknown
+    return values

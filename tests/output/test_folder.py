@@ -12,7 +12,7 @@ import pytest
 
 import sitegen
 from sitegen.charts.engine import engine
-from sitegen.output import build, folder
+from sitegen.output import ahead, build, folder
 from tests.shapes import shaped_study
 from tests.support import files_in, run
 
@@ -66,6 +66,7 @@ def test_builds_give_the_same_bytes_in_any_process_and_in_parallel(tmp_path, mon
     study = shaped_study(tmp_path / "study", cases=120, passes=2, base_url="https://example.org/")
     process = command("build", study, "--out", tmp_path / "a", PYTHONHASHSEED="1", TZ="Asia/Tokyo")
     monkeypatch.setattr(build, "_PARALLEL_FROM_ANSWERS", 0)
+    monkeypatch.setattr(ahead, "_FROM_CASES", 0)
     sitegen.build(study, tmp_path / "b")
     assert process.wait() == 0
     assert files_in(tmp_path / "a") == files_in(tmp_path / "b")

@@ -27,6 +27,10 @@ def headline(evidence: Evidence) -> str | None:
     return criterion and formats.shorten(criterion, _HEADLINE_CHARACTERS)
 
 
+# By case id, those that were laid out ahead of their pages.
+Blocks = dict[str, list[Block]]
+
+
 def blocks(evidence: Evidence) -> Iterator[Block]:
     """All but what the headline shows: the criterion, the spans, then other fields as saved."""
     if isinstance(evidence, str):

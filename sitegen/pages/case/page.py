@@ -175,7 +175,7 @@ class _Shared:
     def __init__(self, context: Context) -> None:
         self._report = report = context.below
         self.marks = MarkRows(report)
-        self.sections = CaseSections(report)
+        self.sections = CaseSections(report, context.blocks)
         self.stylesheet = asset("case", later_style("base", "case").encode(), "css")
         self.export_script = export_script(context, self.stylesheet)
         self.second_look = report.figures.second_look if report.figures.beats_guessing else None

@@ -74,7 +74,8 @@ class Pass(NamedTuple):
 class CaseSections:
     """Renders the sections of one site's case pages."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, blocks: evidence.Blocks) -> None:
+        self._blocks = blocks
         self._report, self._macros = report, macros("case.html")
         self._block = macros("evidence.html").block
         self.word = report.names.pass_word
@@ -100,7 +101,8 @@ class CaseSections:
         return sections
 
     def _evidence(self, index: int) -> Iterator[Section]:
-        for block in evidence.blocks(self._report.study.cases[index].evidence):
+        case = self._report.study.cases[index]
+        for block in self._blocks.get(case.id) or evidence.blocks(case.evidence):
             styles = _needed(fields=block.fields, bare=block.kind == "bare")
             yield Section("evidence", self._block(block), block.styles + styles)
 
