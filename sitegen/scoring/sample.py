@@ -270,7 +270,7 @@ def _at(rows: Ints, known: Ints, values: Floats) -> Floats:
     _, here, there = np.intersect1d(rows, known, assume_unique=True, return_indices=True)
     source = np.full(len(rows), NONE)
     source[here] = there
-    table = values[source]
+    table: Floats = values[source]
     table[source == NONE] = 0
     return table
 
