@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
-from sitegen.redaction import without_credentials
-
 SHOWN = 50
 SHOWN_PER_FILE = 10
+
+
+def _safe(message: str) -> str:
+    # Imported late, since every command and the chart engine start with this module.
+    from sitegen.redaction import without_credentials
+
+    return without_credentials(message)
 
 
 class SitegenError(Exception):
     """The message says what went wrong and what to do about it."""
 
     def __str__(self) -> str:
-        return without_credentials(super().__str__())
+        return _safe(super().__str__())
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +31,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
-        return without_credentials(f"{place}: {self.message}\n  Fix: {self.remedy}")
+        return _safe(f"{place}: {self.message}\n  Fix: {self.remedy}")
 
 
 class StudyError(SitegenError):
@@ -55,7 +60,7 @@ class StudyError(SitegenError):
 def quote(value: object) -> str:
     """A user's value for a message: short, on one line, with control characters spelt out."""
     # Before it is cut, or the start of a key would no longer look like one.
-    text = without_credentials(repr(value))
+    text = _safe(repr(value))
     return text if len(text) <= 70 else f"{text[:67]}…{text[-1]}"
 
 

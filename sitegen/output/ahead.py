@@ -12,8 +12,8 @@ from sitegen.study.model import Study
 if TYPE_CHECKING:
     from sitegen.pages.case.evidence import Blocks
 
-# Below this, the chart engine's start keeps a second core busy until scoring ends.
-_FROM_CASES = 2_000
+# Below this, a second process costs more than it saves.
+_FROM_CASES = 500
 _CASES_A_JOB = 100
 
 

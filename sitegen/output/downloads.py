@@ -111,7 +111,7 @@ def _answer_tables(report: Report) -> Files:
         columns[f"tag_{tag}"] = "string", [case.tags.get(tag) for case in of_case]
     table = pa.table({name: _column(values, kind) for name, (kind, values) in columns.items()})
     parquet = pa.BufferOutputStream()
-    pyarrow.parquet.write_table(table, parquet, compression="zstd")
+    pyarrow.parquet.write_table(table, parquet, compression="zstd", compression_level=6)
     yield "data/answers.parquet", parquet.getvalue().to_pybytes()
 
     if study.has_long_history:

@@ -7,6 +7,7 @@ from typing import Self
 from sitegen.charts.history import badge, chart_keys
 from sitegen.charts.picture import Chart
 from sitegen.pages.context import Context
+from sitegen.pages.environment import Asset, asset, style
 from sitegen.pages.page import Page
 from sitegen.report import history, policy
 from sitegen.report.checks import Checklist, Telling
@@ -82,8 +83,16 @@ class HistoryPage(Page):
         words, approved = f"{told[0].finding.title} {told[0].finding.text}", _approved(report)
         return cls(title="History", description=words, single=False, told=told, approved=approved)
 
+    @property
+    def stylesheet(self) -> Asset:
+        """Shared, since there may be hundreds of runs."""
+        return asset("history", style("base", "report", "checks", "history").encode(), "css")
+
     def files(self, context: Context, path: str) -> dict[str, bytes]:
-        extra = {} if self.single else {"badge.svg": badge(context.report).encode()}
+        if self.single:
+            return super().files(context, path)
+        sheet = self.stylesheet
+        extra = {"badge.svg": badge(context.report).encode(), sheet.path: sheet.data}
         return super().files(context, path) | extra
 
 

@@ -113,7 +113,9 @@ def _as_parquet(answers: list[Answer], options: list[str]) -> bytes:
     types["probabilities"] = pa.struct(dict.fromkeys(options, pa.float64()))
     schema, file = pa.schema(types), pa.BufferOutputStream()
     parsing = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
-    with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+    with pyarrow.parquet.ParquetWriter(
+        file, schema, compression="zstd", compression_level=6
+    ) as writer:
         for start in range(0, len(answers), _ROWS_A_GROUP):
             lines = list(map(answer_line, answers[start : start + _ROWS_A_GROUP]))
             # A row must fit in a block.
