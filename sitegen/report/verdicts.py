@@ -83,12 +83,12 @@ def _mistakes(report: Report) -> str:
     question, outcome, scores = report.question, report.names.outcome, report.figures.ranked
     if not (question.abstain and mostly_abstentions(report)):
         return ""
-    most = f"Most mistakes were to answer “{outcome[question.abstain]}”"
+    most = f"Most mistakes came from answering “{outcome[question.abstain]}”"
     clears = [score.false_clear_rate for score in scores]
     if any(each.count for each in clears) or not any(each.of for each in clears):
         return f"{most}, which decides nothing."
     bad, good = (outcome[each or ""] for each in (question.positive, question.negative))
-    return f"{most}, and no grader called any “{bad}” case “{good}”."
+    return f"{most}, but no model called any “{bad}” case “{good}”."
 
 
 def coverage(score: Score) -> str:

@@ -84,7 +84,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("index.html", "Opus was right most often: 91.2% of the time. Terra scored 74.6% and Jev"),
         (
             "index.html",
-            "“Insufficient context”, and no grader called any “Vulnerable” case “Safe”.",
+            "“Insufficient context”, but no model called any “Vulnerable” case “Safe”.",
         ),
         ("index.html", "Wrong answers: 43 of 55 for Terra, 38 of 55 for Jev, 9 of 55 for Opus"),
         ("evaluator/jev.html", "55 answers to them, it got 17 right and abstained on the rest"),
