@@ -128,7 +128,7 @@ def _cautions(applied: "Applied") -> Iterator[str]:
         of = f" of {sheet.name}" if len(applied.sheets) > 1 else ""
         if lines := [str(line) for line in sheet.unlabelled]:
             yield (
-                f"Not recorded: line {_some(lines)}{of}, where something was typed but the label "
+                f"Not recorded: line {_some(lines)}{of}, where there is a comment but the label "
                 "column is empty. Fill it in and run this again."
             )
         if lines := [str(line) for line in sheet.unplaced]:

@@ -7,8 +7,8 @@ from pydantic_core import to_json
 
 from sitegen.pages.context import Context
 from sitegen.pages.environment import Asset, asset, script, style
-from sitegen.study.label_keys import case_part, former_keys, options_part
-from sitegen.study.model import Study
+from sitegen.study.label_keys import case_part, options_part
+from sitegen.study.model import Study, digest
 from sitegen.study.sheet import BROWSER_COLUMNS, FORMULA_START
 from sitegen.study.slugs import slug
 
@@ -35,10 +35,25 @@ def ids_name_labels(context: Context) -> bool:
 
 
 def former_keys_script(context: Context) -> Asset:
-    """Loaded only by a browser that holds work from an older site."""
+    """Each case's index by its key on older sites, for a browser that holds labels made there.
+
+    Those labels may exist nowhere else. Their keys covered the question's wording too, which may
+    have been added since.
+    """
     study = context.report.study
-    keys = to_json(former_keys(study.question, study.cases))
-    return asset("former-keys", b"window.formerKeys = %s\n" % keys)
+    sent = study.question.as_sent
+    undefined = [option | {"definition": None} for option in sent["options"]]
+    wordings = {
+        digest(sent | {"instructions": instructions, "options": options}): None
+        for instructions in (sent["instructions"], None)
+        for options in (sent["options"], undefined)
+    }
+    keys = {
+        "k" + digest([case.id, digest([asked, case.evidence])])[:12]: index
+        for index, case in enumerate(study.cases)
+        for asked in wordings
+    }
+    return asset("former-keys", b"window.formerKeys = %s\n" % to_json(keys))
 
 
 def _recorded(study: Study) -> dict[int, list[str]]:

@@ -3,7 +3,7 @@
 from sitegen.study.model import Case, digest
 from sitegen.study.settings import Question
 
-# The length of a key without the part for the options.
+# The length of the part for the case.
 CASE_PART = 13
 
 
@@ -18,22 +18,3 @@ def options_part(question: Question) -> str:
 
 def case_key(question: Question, case: Case) -> str:
     return case_part(case) + options_part(question)
-
-
-def former_keys(question: Question, cases: list[Case]) -> dict[str, int]:
-    """Each case's index, by the keys on older sites' sheets and in their reviewers' browsers.
-
-    Those covered the question's wording too, which may have been added since.
-    """
-    sent = question.as_sent
-    undefined = [option | {"definition": None} for option in sent["options"]]
-    wordings = {
-        digest(sent | {"instructions": instructions, "options": options}): None
-        for instructions in (sent["instructions"], None)
-        for options in (sent["options"], undefined)
-    }
-    return {
-        "k" + digest([case.id, digest([asked, case.evidence])])[:12]: index
-        for index, case in enumerate(cases)
-        for asked in wordings
-    }

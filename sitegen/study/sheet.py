@@ -1,7 +1,6 @@
 """The sheet on which people label cases: writing it, and reading it back."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -65,7 +64,7 @@ class FilledSheet:
     name: str
     # A label has a `key` only if its row has one.
     labels: list[Label] = field(default_factory=list)
-    # The lines that have no label, but a comment or an edited current_label.
+    # The lines that have no label, but a comment.
     unlabelled: list[int] = field(default_factory=list)
     # The lines whose key and id lead to none of today's cases.
     unplaced: list[int] = field(default_factory=list)
@@ -82,7 +81,7 @@ def read_sheet(
     """
     problems: list[Problem] = []
     sheet = FilledSheet(name or path.name)
-    wanted = {*map(fold, COLUMNS), *BROWSER_COLUMNS, "current_label"}
+    wanted = {*map(fold, COLUMNS), *BROWSER_COLUMNS}
     table = read_table(path, sheet.name, wanted, problems)
     rows = [(line, {fold(head): cell for head, cell in row.items()}) for line, row in table.rows]
     for column in ("case", "label"):
@@ -104,22 +103,13 @@ def read_sheet(
         # Someone who signs one row of a sheet has signed them all.
         return labels_file.labeller(next(iter(named.values()), ""))
 
-    def is_edited(row: Row) -> bool:
-        """current_label is on sheets from older sites, where people mistake it for the blank."""
-        if not as_text(row.get("current_label")).strip():
-            return False
-        with suppress(BadValue):
-            case = finder.find(row)
-            return parser.option(row["current_label"]) not in (case.expected, case.original)
-        return True
-
     def read(line: int, row: Row) -> None:
         # Only the command says how cases were picked, and only a browser's file takes back a label
         # or a name. In a file that someone typed, such columns may hold anything.
         row = row | dict.fromkeys(["sample"] if row.get("key") else ["sample", "status", "was"])
         cell = row.get("label")
         if parser.knows(cell) and not (parser.option(cell) or labels_file.status_of(row)):
-            if as_text(row.get("comment")).strip() or is_edited(row):
+            if as_text(row.get("comment")).strip():
                 sheet.unlabelled.append(line)
             return
         key = key_in(row)

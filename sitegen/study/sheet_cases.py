@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from sitegen.errors import quote
 from sitegen.study.evidence import as_prose, text_of
-from sitegen.study.label_keys import CASE_PART, case_part, former_keys, options_part
+from sitegen.study.label_keys import CASE_PART, case_part, options_part
 from sitegen.study.model import Case, Study
 from sitegen.tables.cells import BadValue, as_text
 from sitegen.tables.read import Row
@@ -17,7 +17,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+"
 _NOT_TEXT = re.compile(
     rf"true|false|(?=.*\d)(?:[\W\d]|(?<=\d)[etz]|{_MONTH}|(?<=[\d ])[ap]m?\b)++", re.I
 )
-_KEY = re.compile(r"k[0-9a-f]{12}([0-9a-f]{4})?")
+_KEY = re.compile(r"k[0-9a-f]{12,16}")
 _EXACT_DIGITS = 15
 _COMPARED = 5_000
 _FRESH_SHEET = "use a sheet from this study's site, and sort or copy only whole rows"
@@ -69,17 +69,12 @@ class CaseFinder:
     def _by_key(self) -> dict[str, Case]:
         return {case_part(case): case for case in self._study.cases}
 
-    @cached_property
-    def _by_former_key(self) -> dict[str, Case]:
-        cases = self._study.cases
-        return {key: cases[n] for key, n in former_keys(self._study.question, cases).items()}
-
     def keyed(self, key: str) -> Case | None:
         """The case that still has the evidence which the key was made from."""
-        return (self._by_key if key[CASE_PART:] else self._by_former_key).get(key[:CASE_PART])
+        return self._by_key.get(key[:CASE_PART])
 
     def is_outdated(self, key: str) -> bool:
-        return bool(key) and not (self.keyed(key) and key[CASE_PART:] in ("", self._options))
+        return bool(key) and not (self.keyed(key) and key[CASE_PART:] == self._options)
 
     @cached_property
     def _by_number(self) -> dict[float, list[Case]]:

@@ -386,7 +386,8 @@ def test_work_outlasts_a_new_site_and_new_instructions_and_is_kept_if_evidence_c
     assert [each.label for each in sitegen.load(own.study).labels] == ["mouldy", "fresh"]
     sheet = tmp_path / "older.csv"
     sheet.write_text(f"case,key,label,by\nc1,{key},fresh,Kim")
-    assert "Kim" in run("label", sheet, own.study).output
+    assert "add --despite-changes" in run("label", sheet, own.study).output
+    assert "Kim" in run("label", sheet, own.study, "--despite-changes").output
     assert list(sitegen.load(own.study).reviews["c1"].latest) == ["Kim", "Pat"]
 
 

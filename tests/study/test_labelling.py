@@ -165,8 +165,7 @@ def test_an_unnamed_label_in_the_record_gives_nobody_a_second_vote(study):
 
 
 def test_work_outside_the_label_column_is_reported(study):
-    header = "case,label,current_label,comment"
-    said = label(study, "a,,Fresh,", "b,,mouldy,", "c,,,Not sure", header=header).output
+    said = label(study, "a,,", "b,,mouldy", "c,,Not sure", header="case,label,comment").output
     assert "Not recorded: line 3, 4," in said and not (study / "labels.jsonl").exists()
 
 

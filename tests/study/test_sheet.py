@@ -118,7 +118,7 @@ def test_with_no_key_a_number_is_placed_by_its_evidence_or_refused(tmp_path):
         path = saved(tmp_path, [{"label": "fresh", **row} for row in rows])
         return [case for case, _ in labels_in(path, study)]
 
-    assert cases({"case": "1.1", "current_label": "", "evidence": "Crate 1"}) == ["1.10"]
+    assert cases({"case": "1.1", "evidence": "Crate 1"}) == ["1.10"]
     assert cases({"case": "1.1"}, {"case": "1.10"}) == ["1.1", "1.10"]
     assert cases({"case": "'1.1"}, {"case": "7"}) == ["1.1", "007"]
     with pytest.raises(StudyError, match=r"could be '1\.1' or '1\.10'"):
