@@ -32,6 +32,8 @@ def test_the_steps_follow_a_filtered_list_and_lead_back_to_it(open_page, top):
         page.keyboard.press("ArrowRight")
     place(page, f"4 {title}").wait_for()
     page.click("h2 a")
+    # No person could reload before the jump's own event has been handled.
+    page.wait_for_function("location.hash && history.state?.trail")
     page.reload()
     place(page, f"4 {title}").click()
     focused(page, ids[3])
