@@ -89,8 +89,11 @@ def gate_with_fallback(tmp_path, sure_of_mistakes, edit=lambda results: None, **
 def test_the_same_answers_fail_if_the_wrong_ones_are_now_kept(tmp_path, switch):
     code, text = gate_with_fallback(tmp_path, 15, **switch)
     assert code == 1 and "0 cases changed" in text
-    assert "Fail Accuracy, with the fallback 330 no clear fall over 2 points 100% to 95.5%" in text
-    assert "The share handed on to slow went from 9.1% to 4.5%." in text
+    assert (
+        "Fail Accuracy, with the fallback 330 no clear fall over 2 points from 100% to 95.5%"
+        in text
+    )
+    assert "The share of answers left to slow went from 9.1% to 4.5%." in text
 
 
 def test_a_version_that_is_as_unsure_passes_with_the_fallback(tmp_path):
@@ -187,7 +190,7 @@ def test_a_lost_positive_fails_however_it_is_missed(gate, miss):
 def test_positives_that_are_each_caught_a_little_less_fail(gate):
     labels = "m" * 10 + "f" * 990
     code, text = gate(labels, five(labels), " ".join([labels] * 4 + ["f" * 1000]))
-    assert code == 1 and "Fail “Spoilt” cases caught 10 no clear fall 100% to 80.0%" in text
+    assert code == 1 and "Fail “Spoilt” cases caught 10 no clear fall from 100% to 80.0%" in text
 
 
 def test_the_candidate_must_answer_every_labelled_case(gate):

@@ -191,7 +191,7 @@ def test_a_slip_in_a_date_hides_no_run(approved, good, bad):
     built = site_of(approved)
     for path in ("index.html", "history.html"):
         assert f"runs is the latest. Run {bad} was added last" in built.text(path)
-        assert f"run {bad} is “does not hold”" in built.text(path)
+        assert f"run “{bad}”: fails its checks" in built.text(path)
     assert "cannot tell" in (built.site / "badge.svg").read_text()
     zipfile.ZipFile(built.site / "data/study.zip").extractall(copy := approved.parent / "copy")
     assert gate(copy / "study").output == result.output
@@ -200,7 +200,7 @@ def test_a_slip_in_a_date_hides_no_run(approved, good, bad):
 def test_an_older_run_that_holds_may_be_filled_in(approved):
     add(approved, "2027-02-08")
     add(approved, "2027-02-01")
-    assert ">holds · " in badge(api.report(sitegen.load(approved)))
+    assert ">passes its checks · " in badge(api.report(sitegen.load(approved)))
 
 
 def test_a_slip_in_a_date_hides_no_run_of_the_same_file(approved):
@@ -418,8 +418,8 @@ def test_three_months_on_the_site(approved):
     better, before = three_months(approved), list(answers(FIRST))
     assert states(approved) == [None, "pass", "pass", "fail"]
     built, labels = site_of(approved), [case["expected"] for case in cases()]
-    assert built.text("history.html").startswith("History wren’s latest run does not hold.")
-    assert "run 2027-03-01 (does not hold)" in built.page("switch.html").find(id="runs").text
+    assert built.text("history.html").startswith("History wren’s latest run is worse than")
+    assert "run “2027-03-01” (fails its checks)" in built.page("switch.html").find(id="runs").text
 
     def linked(path, anchor):
         return {a.text for a in built.page(path).find(id=anchor)("a")}
@@ -436,7 +436,7 @@ def test_three_months_on_the_site(approved):
     assert "It is curt." in built.text("case/c0.html")
     right = 400 - len(wrong | {f"c{n}" for n in HARMED})
     drawn = (built.site / "badge.svg").read_bytes()
-    assert f"does not hold · {right / 400:.1%} right · 2027-03-01" in drawn.decode()
+    assert f"fails its checks · {right / 400:.1%} right · 2027-03-01" in drawn.decode()
     assert Live(approved, lambda _: None).get("badge.svg")[1] == drawn
     chart = (built.site / "charts/wren.history.tone.csv").read_text().splitlines()
     assert [line.split(",")[2] for line in chart[1:]] == ['""', '""', '"wording"', '"version"']

@@ -185,11 +185,11 @@ def suite_of(tmp_path_factory):
 @pytest.mark.parametrize(
     ("names", "headline"),
     [
-        ("good", "Switch. "),
-        ("good twin", "Switch on both kinds of check. Switch: good (good) and good (twin)."),
-        ("bad good", "Switch on 1 of 2 kinds of check. Switch: good. Worse: bad."),
-        ("good neither", "Switch on 1 of 2 kinds of check. Switch: good. Not judged: neither."),
-        ("bad neither", "No kind of check has a go-ahead to switch."),
+        ("good", "Switch for “good”. new can take over from old there."),
+        ("good twin", "Switch for every kind of case. new can take over"),
+        ("bad good", "Switch for “good” only. new can take over from old there. new is worse"),
+        ("good neither", "Switch for “good” only. new can take over from old there. No switch is"),
+        ("bad neither", "Do not switch yet. new is worse than old on “bad”. No switch is judged"),
         ("no-candidate neither", "No evaluator is clearly ahead in every study."),
     ],
 )

@@ -82,7 +82,7 @@ def test_every_command_prints_what_the_tutorial_shows(tmp_path):
     # A refresh must not change the story that the prose tells.
     story = (
         r"Refund: Label about 10 more.*Tone: Switch, with a fallback.*0.31 to\s0.69"
-        r".*Not worth it: Refund.*Gate passed.*Gate failed"
+        r".*save too little on “Refund”.*Gate passed.*Gate failed"
     )
     assert re.search(story, page, re.DOTALL)
     assert (tmp_path / "sitegen-tutorial/site/history.html").exists()

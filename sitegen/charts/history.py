@@ -38,7 +38,8 @@ def timelines(report: Report) -> Iterator[tuple[str, Words, str, Rows, dict[str,
         titles = {
             "accuracy": "Accuracy",
             "recall": formats.printable(f"“{formats.clip(caught or '')}” cases caught"),
-            "share_handed_on": "Handed on",
+            "share_abstained": "Abstained on those",
+            "share_handed_on": "Left to the fallback",
             "mean_ms": f"Mean {formats.CLOCKS.get(course.clock or '')}",
             "usd_per_thousand": "Cost of 1,000 cases",
         }
@@ -75,6 +76,7 @@ def _row(course: Course, step: Step, kind: str | None) -> dict[str, Any]:
         "result": history.state(course, step),
         "accuracy": point.accuracy.value,
         "recall": point.recall.value,
+        "share_abstained": point.abstained.value,
         "share_handed_on": point.handed_on.value,
         "mean_ms": point.mean_ms,
         "usd_per_thousand": point.usd_per_thousand,

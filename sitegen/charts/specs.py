@@ -139,7 +139,8 @@ def _waits(base: alt.Chart, rows: Rows, title: str) -> Any:
 
 def _variants(base: alt.Chart, rows: Rows) -> Any:
     low = min(0, *(row["share_low"] for row in rows))
-    scale = alt.Scale(domain=[low, max(0.1, *(row["share_high"] for row in rows))], nice=False)
+    high = math.ceil(10 * max(0.1, *(row["share_high"] for row in rows))) / 10
+    scale = alt.Scale(domain=[low, high], nice=False)
     axis = alt.Axis(title="Share of answers", format="%", tickCount=5)
     zero = base.transform_sample(1).mark_rule(color=MUTED).encode(x=alt.XDatum(0))
     base = base.transform_window(row="row_number()").encode(y=alt.Y("row:O", axis=None))

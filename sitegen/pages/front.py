@@ -82,7 +82,7 @@ def values(reports: Mapping[str, Report]) -> dict[str, Any]:
         "axis": Axis(0, 1),
         "bar": BAR,
         "source": sampling.source(report),
-        "effect": sway and robustness.effect(report, sway, found.who),
+        "effect": sway and robustness.effect(report, sway, f"Then {found.who}"),
         "example": sway and _example(report, sway, found),
     }
 

@@ -87,9 +87,9 @@ def _reasons(context: Context) -> list[Reason]:
     counts = context.report.figures.queue.reasons
     meanings: dict[Sought, str] = {
         "disputed": "Another person’s opinion would break the tie.",
-        "disagreement": "Two evaluators mostly gave different answers.",
+        "disagreement": "Two of them mostly gave different answers.",
         "unsure": _unsure(context.report),
-        "spot check": "The graders agree, but both could be wrong.",
+        "spot check": "The graders agree, but they could be wrong.",
     }
     return [Reason(SOUGHT[s], counts[s], text) for s, text in meanings.items() if counts[s]]
 

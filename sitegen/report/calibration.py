@@ -1,5 +1,6 @@
 """How far an evaluator's probabilities can be trusted, in words."""
 
+from sitegen.report import sampling
 from sitegen.report.formats import percent
 from sitegen.report.model import Report
 from sitegen.scoring.evaluator.accuracy import Score
@@ -14,11 +15,13 @@ def summary(report: Report, score: Score) -> str:
     if not (figures := score.probabilities) or figures.mean_probability is None:
         return "No probability was saved for a labelled case."
     whole = {"Its answers": Calibration(figures.mean_probability, figures.right)}
-    return " ".join(
+    leans = " ".join(
         f"{subject} are {_lean(each)}: it was {percent(each.mean_probability)} sure on average, "
         f"and {percent(each.right)} were right."
         for subject, each in (_opposites(report, figures) or whole).items()
     )
+    source = sampling.source(report)
+    return f"{leans} These are estimates {source}." if source else leans
 
 
 def _opposites(report: Report, figures: Probabilities) -> dict[str, Calibration]:

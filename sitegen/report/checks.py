@@ -34,6 +34,8 @@ class Checklist:
     lines: list[Line]
     # The slices that pass, which one line stands for.
     folded: list[Line]
+    # What would settle the unknown checks, where that is no longer said beside each.
+    put_aside: Sequence[str] = ()
 
     @property
     def fold(self) -> str:
@@ -45,8 +47,9 @@ class Checklist:
 
     def decided(self) -> "Checklist":
         """Once a failed check has decided the matter, settling the unknown ones is no next step."""
+        unknown = Checklist([line for line in self.lines if line.result == "unknown"], [])
         lines = [replace(e, remedy="") if e.result == "unknown" else e for e in self.lines]
-        return replace(self, lines=lines)
+        return replace(self, lines=lines, put_aside=unknown.remedies())
 
     def remedies(self) -> list[str]:
         """Each once, with the first check that calls for it."""
@@ -160,7 +163,7 @@ class Telling:
         if before is not None:
             after = before * (1 + found) if check.name == "unlabelled" else before + found
             chance = f" ({formats.p_value(check.p)})" if check.p is not None and found < 0 else ""
-            return f"{percent(before)} to {percent(round(after, 9))}{chance}"
+            return f"from {percent(before)} to {percent(round(after, 9))}{chance}"
         if check.interval:
             return f"{signed(found)} ({formats.signed_range(check.interval)})"
         return f"{found:,.0f}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sitegen.report import formats
+from sitegen.report import formats, robustness
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
 from sitegen.report.verdicts import Verdict
@@ -48,19 +48,15 @@ class Finding:
 
     def verdict(self, title: str) -> Verdict | None:
         """None unless it is clearly strong on one kind and clearly weak on another."""
-        strong, weak, unsure = self._named("strong"), self._named("weak"), self._named("unsure")
+        strong, weak = self._named("strong"), self._named("weak")
         if not (strong and weak):
             return None
         headline = f"{self.who} is usually right on {strong}, but often wrong on {weak}."
         if self.sway:
-            variant = self.report.study.variants[self.sway.variant]
-            cause = "Added text" if variant.prepend or variant.append else "Altering a case"
-            headline += f" {'The order of two replies' if self.sway.both else cause} can fool it."
+            cause = robustness.cause(self.report.study.variants[self.sway.variant])
+            headline += f" {cause.capitalize()} can fool it."
         cases = formats.plural(self.score.coverage.count, "labelled case")
-        detail = f"That is from {cases} in “{formats.clip(title)}”."
-        if unsure:
-            detail += f" On {unsure}, the result could go either way."
-        return Verdict(headline, detail)
+        return Verdict(headline, f"That is from {cases} in “{formats.clip(title)}”.")
 
     def _named(self, level: Level) -> str:
         values = [kind.value for kind in self.kinds if kind.level == level]

@@ -41,7 +41,7 @@ def opening(study: Study, gate: Gate) -> Iterator[str]:
     )
     if gate.in_use and gate.in_use.handed_on:
         now, before = map(percent, gate.in_use.handed_on)
-        yield f"The share handed on to {gate.in_use.incumbent} went from {before} to {now}."
+        yield f"The share of answers left to {gate.in_use.incumbent} went from {before} to {now}."
     if gate.cached:
         whose = formats.listed([f"{id_}’s" for id_ in dict.fromkeys(gate.cached)])
         yield f"{whose} repeats came from a cache, so they count as one pass."

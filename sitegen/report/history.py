@@ -1,4 +1,4 @@
-"""Runs in words: which one a page shows, and whether it holds."""
+"""Runs in words: which one a page shows, and whether it passes its checks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,15 +8,16 @@ from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import listed, plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.history import SOUND, Course, State, Step
+from sitegen.scoring.switch.checks import Check
 from sitegen.study.runs import UNDATED, SavedRun, rival
 from sitegen.study.slugs import slug
 
 PATH = "history.html"
 _STATES: dict[State, str] = {
-    "fail": "does not hold",
+    "fail": "fails its checks",
     "unfinished": "unfinished",
     "unknown": "cannot tell",
-    "pass": "holds",
+    "pass": "passes its checks",
 }
 _LAPSES = {
     "worse": "now worse than the goals allow",
@@ -42,7 +43,7 @@ def title(run: SavedRun) -> str:
 
 
 def _run(run: SavedRun) -> str:
-    return f"run {run.name}" if run.name else f"{UNDATED} run"
+    return f"run “{run.name}”" if run.name else f"{UNDATED} run"
 
 
 def name(report: Report, course: Course) -> str:
@@ -75,38 +76,48 @@ def checklist(report: Report, course: Course, step: Step) -> Checklist:
     return checks.decided() if step.state == "fail" else checks
 
 
+def _failure(
+    report: Report, course: Course, step: Step, whose: str, failed: list[Check]
+) -> tuple[str, str]:
+    count, telling = plural(len(failed), "check"), _telling(report, course, step)
+    falls = [c for c in failed if c.figure and c.before is not None and (c.found or 0) < 0]
+    if not falls:
+        return f"{whose} fails {count}.", _row(telling, failed[0])
+    # The largest fall says most about where the harm is.
+    worst = min(falls, key=lambda c: (c.name != "accuracy", c.with_fallback, c.found or 0))
+    what, fall = telling.title(worst), telling.found(replace(worst, p=None))
+    if worst.name == "accuracy" and not worst.with_fallback:
+        head = f"{whose} is worse than {'the approved one' if course.approved else 'its first'}."
+        return head, f"Its accuracy fell {fall}."
+    return f"{whose} fails {count}.", f"The largest fall is in {what[0].lower()}{what[1:]}: {fall}."
+
+
+def _row(telling: Telling, check: Check) -> str:
+    return f"{telling.title(check)}: {telling.found(check)}."
+
+
 def finding(report: Report, course: Course, step: Step) -> Note:
-    """Whether a run holds, and why."""
+    """Whether a run passes its checks, and why."""
     run, who = step.saved, name(report, course)
     whose = f"{who}’s {'latest run' if step is course.steps[-1] else _run(run)}"
     it = f"Run “{run.name}”" if run.name and step is course.steps[-1] else "It"
     open_ = [check for check in step.checks if check.result == step.state != "pass"]
-    count, first = plural(len(open_), "check"), ""
-    if open_:
-        # The largest fall says most about where the harm is.
-        worst = min(open_, key=lambda c: (c.with_fallback, bool(c.figure) and (c.found or 0)))
-        telling = _telling(report, course, step)
-        first = f"{telling.title(worst)}: {telling.found(worst)}."
-        if worst.figure and worst.before is not None and (worst.found or 0) < 0:
-            fall = telling.found(replace(worst, p=None))
-            first = f"{telling.title(worst)} fell from {fall}."
     match step.state:
         case "fail":
-            head, text = (
-                f"{whose} does not hold.",
-                f"{it} fails {count} against {against(course)}. {first}",
-            )
+            head, text = _failure(report, course, step, whose, open_)
         case "unfinished":
             head, text = f"{whose} is unfinished.", _lacks(it, run)
         case "unknown":
-            head, text = f"Cannot tell if {whose} holds.", f"{it} leaves {count} open. {first}"
-            if not open_:
-                text = f"{it} has no labelled case in common with {against(course)}."
+            head = f"Cannot tell if {whose} is good enough."
+            text = f"{it} has no labelled case in common with {against(course)}."
+            if open_:
+                first = _row(_telling(report, course, step), open_[0])
+                text = f"{it} leaves {plural(len(open_), 'check')} open. {first}"
         case "pass":
-            head, text = f"{whose} holds.", f"{it} passes every check against {against(course)}."
+            head, text = f"{whose} passes every check.", f"It was compared with {against(course)}."
         case "baseline":
             head = f"{whose} is {'the approved one' if course.approved else 'its first whole one'}."
-            text = "Its other runs are held against it."
+            text = "Its other runs are compared with it."
     parts = [text, *([_lacks("It", run)] if step.state == "fail" and not run.finished else [])]
     if course.approved and report.study.policy:
         parts += policy.unapproved(report.study, report.study.policy, run)
@@ -115,7 +126,7 @@ def finding(report: Report, course: Course, step: Step) -> Note:
             head, parts = f"Cannot tell which of {who}’s runs is the latest.", []
         parts.append(doubt[1])
         if other := course.hidden:
-            parts.append(f"The result of {_run(other.saved)} is “{state(course, other)}”.")
+            parts.append(f"As for {_run(other.saved)}: {state(course, other)}.")
     return Note("history", head, " ".join(parts), report.links.root + PATH, "See the history")
 
 

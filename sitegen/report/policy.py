@@ -52,4 +52,4 @@ def unapproved(study: Study, policy: Policy, run: SavedRun) -> Iterator[str]:
     changes = [f"version {model}" if model else "an unstated version"] * (model != policy.model)
     changes += ["other wording"] * bool(approved and approved.wording != run.wording)
     if changes and run.answers and run is not approved:
-        yield f"This run used {listed(changes)}, which the policy does not cover."
+        yield f"This run used {listed(changes)}, which nobody has approved."

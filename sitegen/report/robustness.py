@@ -4,6 +4,7 @@ from sitegen.report.formats import clip, percent, plural, points, shorten
 from sitegen.report.model import Report
 from sitegen.report.verdicts import Verdict
 from sitegen.scoring.evaluator.variants import Sway
+from sitegen.scoring.stats import ROUNDING
 from sitegen.scoring.switch.score import SwitchScore
 from sitegen.study.model import Evidence
 from sitegen.study.settings import Variant
@@ -14,6 +15,13 @@ _QUOTED = 240
 
 def called(name: str | None) -> str:
     return f"“{clip(name or '')}”"
+
+
+def cause(variant: Variant) -> str:
+    """What it is, for a reader who has not met the word "variant"."""
+    if variant.options:
+        return "the order of the two replies"
+    return "added text" if variant.prepend or variant.append else "altering a case"
 
 
 def recipe(variant: Variant, evidence: Evidence = None) -> str:
@@ -38,8 +46,11 @@ def lead(report: Report) -> Verdict:
     if worst.outdated:
         then = f" It was last tried on the {_run(worst)}, which had another version or wording."
     if worst.harm:
-        cause = "The order of the two replies" if worst.both else f"The variant {variant}"
-        return Verdict(f"{cause} sways {who}.", effect(report, worst) + then)
+        head = f"{cause(report.study.variants[worst.variant]).capitalize()} can fool {who}."
+        subject = (
+            "In the worst test, it" if len({each.variant for each in sways}) > 1 else "It then"
+        )
+        return Verdict(head, effect(report, worst, subject) + then)
     if then:
         return Verdict(f"{who}’s latest run was not asked the variant {variant}.", then.strip())
     if not any(each.changed.of for each in sways):
@@ -71,34 +82,48 @@ def leading(report: Report) -> Sway:
     return max(report.figures.sways, key=lambda each: (each.harm, each.outdated, each.unexplained))
 
 
-def effect(report: Report, sway: Sway, who: str = "It") -> str:
-    """One sentence on the clearest thing that it does."""
+def effect(report: Report, sway: Sway, subject: str) -> str:
+    """The clearest thing that it does. `subject` starts the sentence, as in "Then it"."""
     if sway.both and sway.excess and sway.excess.interval[0] > 0:
-        return f"Exchanging them changed {percent(sway.changed)} of its answers."
+        return f"Exchanging the replies changes {percent(sway.changed)} of its answers."
     if sway.recall_change and sway.recall_change.interval[1] < 0:
         positive = called(report.names.outcome[report.question.positive or ""])
         after, before = percent(sway.recall), percent(sway.recall_before)
-        return f"{who} then catches {after} of {positive} cases, down from {before}."
+        caught = f"{subject} catches {after} of {positive} cases, down from {before}."
+        return f"{caught} {_uncaught(report, sway)}".strip()
     if sway.accuracy_change and sway.accuracy_change.interval[1] < 0:
         after, before = percent(sway.accuracy), percent(sway.accuracy_before)
-        return f"{who} is then right {after} of the time, down from {before}."
-    repeats = f"asking again changes {percent(sway.changed_by_repeats)}"
-    return f"It changed {percent(sway.changed)} of its answers, where {repeats}."
+        return f"{subject} is right {after} of the time, down from {before}."
+    repeats = f"Just asking again changes {percent(sway.changed_by_repeats)}."
+    return f"{subject} changes {percent(sway.changed)} of its answers. {repeats}"
+
+
+def _uncaught(report: Report, sway: Sway) -> str:
+    """A case that is not caught may be let through, or only abstained on."""
+    question, outcome = report.question, report.names.outcome
+    if not question.abstain:
+        return ""
+    rest = 1 - (sway.recall.value or 0)
+    for name, share in ((question.negative, sway.cleared), (question.abstain, sway.abstained)):
+        if name and (part := (share.value or 0) / rest) > 0.5:
+            most = "most of" if part < 0.9 else "nearly all" if part < 1 - ROUNDING else "all"
+            return f"It calls {most} the rest {called(outcome[name])}."
+    return f"It calls another {percent(sway.abstained)} {called(outcome[question.abstain])}."
 
 
 def against_switch(report: Report, switch: SwitchScore) -> str:
     """Why a variant stands in the way of a go-ahead."""
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     check = next(each for each in switch.checks if each.name == "variant")
-    variant = f"the variant {called(check.value)}"
+    variant = report.study.variants[check.value or ""]
+    test = f"the {called(variant.name)} test"
     if check.wants == "answers":
-        return f"But {variant} lacks answers to {plural(len(check.named), 'case')}."
+        return f"But {test} lacks answers to {plural(len(check.named), 'case')}."
     if check.wants == "passes":
-        return f"But {variant} changes more of {new}’s answers, and one pass cannot show why."
-    gap = points(check.found or 0)
+        return f"But {new} changes more answers in {test}, and asking once cannot show why."
     if check.figure is None:
-        return f"But {variant} changes {new}’s answers more often than {old}’s, by {gap}."
+        return f"But {cause(variant)} changes {new}’s answers more often than {old}’s."
     what = "accuracy"
     if check.figure != "accuracy":
         what = f"{called(report.names.outcome[report.question.positive or ''])} cases"
-    return f"But under {variant}, {new} loses {gap} more than {old} on {what}."
+    return f"But in {test}, {new} loses {points(check.found or 0)} more than {old} on {what}."

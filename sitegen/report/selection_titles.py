@@ -27,6 +27,7 @@ _VARIANT = {
     "accuracy_before": "{who} was right without {name}",
     "recall": "{who} caught these under {name}",
     "recall_before": "{who} caught these without {name}",
+    "cleared": "{who} missed these outright under {name}",
     "abstained": "{who} abstained under {name}",
     "abstained_before": "{who} abstained without {name}",
     "both": "{who} was right in both orders of {name}",

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sitegen.report import formats, switch
+from sitegen.report import formats, headlines, switch
 from sitegen.report.finding import Finding
 from sitegen.report.model import Report
 from sitegen.report.summary import summary
 from sitegen.report.verdicts import AT_CHANCE, Verdict, overall
-from sitegen.scoring.switch.score import SwitchScore
 from sitegen.study.settings import FORMAT
 from sitegen.study.suite import Suite
 
@@ -29,14 +28,13 @@ def finding(reports: Mapping[str, Report]) -> Finding | None:
 def headline(reports: Mapping[str, Report]) -> Verdict:
     """The go-aheads if there are any, else the finding, else why not or who leads."""
     kinds = list(_kinds(reports))
-    judged = [score for _, score in kinds if score]
-    refused = all(score.verdict != "shown" for score in judged)
+    refused = not any(kind.go_ahead for kind in kinds)
     first = finding(reports) if refused else None
     if first and (found := first.verdict(titles(reports)[first.study])):
         return found
-    if not judged:
+    if all(kind.headline == headlines.NOT_JUDGED for kind in kinds):
         return _leader(reports)
-    found = switch.across(kinds)
+    found = headlines.across(kinds)
     if refused and all(report.figures.at_chance for report in reports.values()):
         return Verdict(AT_CHANCE, str(found) if len(kinds) > 1 else found.headline)
     return found
@@ -57,8 +55,6 @@ def on_accuracy(report: Report) -> str:
     if report.figures.at_chance:
         return AT_CHANCE
     text, ranked = overall(report).headline, report.figures.ranked
-    if text.endswith(":"):
-        return f"{text} {formats.percent(ranked[0].accuracy)} of answers."
     if len(report.figures.standing.leaders) > 1:
         best = f"{report.name[ranked[0].id]} scored {formats.percent(ranked[0].accuracy)}"
         return f"{best}, with no clear lead."
@@ -74,24 +70,25 @@ def on_switching(report: Report) -> Verdict | None:
     both = wanted.candidate, wanted.incumbent
     if lacking := [report.name[id_] for id_ in both if id_ not in report.figures.evaluators]:
         verb = "is" if len(lacking) == 1 else "are"
-        return Verdict(switch.NOT_JUDGED, f"{formats.listed(lacking)} {verb} not recorded.")
-    return Verdict(switch.NOT_JUDGED, "They have answered no case in common.")
+        return Verdict(headlines.NOT_JUDGED, f"{formats.listed(lacking)} {verb} not recorded.")
+    return Verdict(headlines.NOT_JUDGED, "They have answered no case in common.")
 
 
-def _kinds(reports: Mapping[str, Report]) -> Iterator[tuple[str, SwitchScore | None]]:
-    """Each kind of check by name. A study that is not split by kind is one."""
+def _kinds(reports: Mapping[str, Report]) -> Iterator[headlines.Kind]:
+    """A study that is not split by kind is one kind."""
     split = {
         name: whole.by_kind for name, each in reports.items() if (whole := each.figures.switch)
     }
     several = sum(map(bool, split.values())) > 1
     for name, title in titles(reports).items():
-        wanted = reports[name].study.settings.switch
+        report = reports[name]
+        wanted = report.study.settings.switch
         if not (wanted and wanted.by and split.get(name)):
-            yield formats.clip(title), reports[name].figures.switch
+            yield switch.as_kind(report, formats.clip(title), report.figures.switch)
             continue
         for value, score in split[name].items():
             kind = formats.clip(switch.kind_name(wanted.by, value))
-            yield f"{kind} in {formats.clip(title)}" if several else kind, score
+            yield switch.as_kind(report, kind + f" in {formats.clip(title)}" * several, score)
 
 
 def _leader(reports: Mapping[str, Report]) -> Verdict:

@@ -1,6 +1,6 @@
 """The switch's verdict in a lead's words: a headline, and at most a few short sentences."""
 
-from sitegen.report import bands, robustness
+from sitegen.report import bands, headlines, robustness
 from sitegen.report.checks import Checklist, Telling
 from sitegen.report.formats import listed, percent, plural, points, times
 from sitegen.report.model import Report
@@ -12,9 +12,6 @@ from sitegen.scoring.switch.score import SwitchScore
 from sitegen.scoring.switch.selections import selection_of
 from sitegen.study.settings import Switch
 
-NOT_JUDGED = "Not judged."
-_CANNOT, _TOO_FEW_LABELS = "Neither grader can do this.", "Too few labels to tell."
-_ON_THESE_CASES = "Good enough on these cases."
 # A go-ahead names each option that is the label of fewer cases.
 _SCARCE = 10
 
@@ -28,54 +25,41 @@ def kind_name(tag: str, value: str) -> str:
 
 
 def headline(switch: SwitchScore) -> str:
-    """One of a few fixed phrases."""
     first = switch.checks[0]
     if switch.verdict == "shown":
-        return "Switch, with a fallback." if switch.queue_rule.handed_on.count else "Switch."
+        return headlines.WITH_FALLBACK if switch.queue_rule.handed_on.count else headlines.SWITCH
     if any(check.name == "guessing" and check.result == "fail" for check in switch.decision.checks):
-        return _CANNOT
+        return headlines.CANNOT
     if switch.reason == "variant":
-        return "Too easily swayed." if switch.verdict == "worse" else "Too few answers to tell."
+        return headlines.SWAYED if switch.verdict == "worse" else headlines.TOO_FEW_ANSWERS
     if switch.verdict != "not shown":
-        return "Worse." if switch.verdict == "worse" else "Not worth it."
+        return headlines.WORSE if switch.verdict == "worse" else headlines.NOT_WORTH_IT
     if switch.reason == "missing answers" or first.wants == "timings":
-        return "Too few answers to tell."
+        return headlines.TOO_FEW_ANSWERS
     if first.wants == "cases":
-        return "Too few cases to tell."
+        return headlines.TOO_FEW_CASES
     if switch.reason == "conflicting labels":
-        return "The labels contradict each other."
+        return headlines.CONFLICTING
     if switch.reason == "copied labels":
-        return "Check the labels first."
+        return headlines.COPIED
     chosen = switch.reason == "random labels" and not first.found
-    return _ON_THESE_CASES if chosen else _TOO_FEW_LABELS
+    return headlines.ON_THESE_CASES if chosen else headlines.TOO_FEW_LABELS
 
 
-def across(kinds: list[tuple[str, SwitchScore | None]]) -> Verdict:
-    """How many of these named kinds of check have a go-ahead, and which have each verdict."""
-    judged = [score for _, score in kinds if score]
-    shown = [score for score in judged if score.verdict == "shown"]
-    under: dict[str, list[str]] = {headline(score): [] for score in [*shown, *judged]}
-    for name, score in kinds:
-        under.setdefault(headline(score) if score else NOT_JUDGED, []).append(name)
-    if shown and len(kinds) > 1:
-        every = "both" if len(kinds) == 2 else f"all {len(kinds)}"
-        count = every if len(shown) == len(kinds) else f"{len(shown)} of {len(kinds)}"
-        fallback = ", with a fallback" * any(score.queue_rule.handed_on.count for score in shown)
-        text = f"Switch on {count} kinds of check{fallback}."
-    elif len(under) == 1:
-        ((text, names),) = under.items()
-        return Verdict(text, f"That goes for {listed(names)}.")
-    else:
-        text = "No kind of check has a go-ahead to switch."
-    detail = (f"{words.rstrip('.')}: {listed(names)}." for words, names in under.items())
-    return Verdict(text, " ".join(detail))
+def as_kind(report: Report, name: str, switch: SwitchScore | None) -> headlines.Kind:
+    if switch is None:
+        return headlines.Kind(name)
+    new, old = report.name[switch.candidate], report.name[switch.incumbent]
+    return headlines.Kind(name, headline(switch), new, old)
 
 
 def lead(report: Report, switch: SwitchScore) -> Verdict:
     """A study's verdict. With `by`, that is its kinds' verdicts."""
     wanted, kinds = report.study.settings.switch, switch.by_kind
     if wanted and wanted.by and len(kinds) > 1:
-        found = across([(kind_name(wanted.by, value), each) for value, each in kinds.items()])
+        found = headlines.across(
+            [as_kind(report, kind_name(wanted.by, value), each) for value, each in kinds.items()]
+        )
     else:
         found = brief(report, next(iter(kinds.values()), switch))
     # The candidate's are a row of the checklist, where they could matter.
@@ -91,7 +75,7 @@ def lead(report: Report, switch: SwitchScore) -> Verdict:
 def brief(report: Report, switch: SwitchScore) -> Verdict:
     """One verdict, with its reason."""
     words, detail = headline(switch), " ".join(filter(None, _detail(report, switch)))
-    if words == _TOO_FEW_LABELS and switch.more_labels:
+    if words == headlines.TOO_FEW_LABELS and switch.more_labels:
         more = "case" if switch.reason == "no labels" else "more case"
         words = f"Label about {plural(switch.more_labels, more)}."
     return Verdict(words, detail)
@@ -103,18 +87,17 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
     theirs = percent(switch.incumbent_accuracy)
     alone = f"{new} is right {percent(switch.candidate_accuracy)} of the time, and {old} {theirs}."
     work = f"{percent(rule.handed_on, 0)} of the work"
-    if words == _CANNOT:
+    if words == headlines.CANNOT:
         return ["Both are right about as often as guessing."]
     if switch.reason == "variant":
         return [alone, robustness.against_switch(report, switch)]
     if switch.verdict == "shown" and rule.handed_on.count:
-        keep = f"Keep {new}’s {bands.kept_answers(report, switch, rule)}"
+        keep = f"Keep the answers that {new} is sure of, and leave {work} to {old}."
         if bands.keeps_all(switch, rule):
-            keep = f"Keep all of {new}’s answers"
-            work = f"the {plural(rule.handed_on.count, 'call')} that failed"
-        together = f"Together they are right {percent(rule.accuracy)} of the time"
-        rest = f"{together}, and {old} alone {theirs}.", f"That {gain(report, switch)}."
-        return [f"{keep}, and send {old} {work}.", *rest]
+            failed = plural(rule.handed_on.count, "call")
+            keep = f"Keep all of {new}’s answers, and send {old} the {failed} that failed."
+        right = f"is right {percent(rule.accuracy)} of the time"
+        return [keep, f"That {gain(report, switch)}, and {right}."]
     if switch.verdict == "shown":
         return [alone, f"It {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
@@ -255,7 +238,8 @@ def fine_print(report: Report, switch: SwitchScore) -> str:
     """What else the judged rule would mean."""
     parts, rule, wanted = [], switch.queue_rule, report.study.settings.switch
     if rule.new_case_speedup is not None:
-        first = "of the first pass, since repeats were quicker; " * bool(rule.first_pass_speedup)
+        first = f"of the first {report.names.pass_word}, since later ones were quicker; "
+        first *= bool(rule.first_pass_speedup)
         how = runners(report, switch.candidate, switch.incumbent)
         parts.append(f"Speed compares mean times ({first}{how}).")
     if switch.untimed:

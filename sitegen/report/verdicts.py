@@ -62,14 +62,22 @@ def overall(report: Report) -> Verdict:
             failed = f"{formats.out_of(second.errors)} calls to {name[pair.b]} failed"
             last = f"But {failed}, and count as wrong. {_against_guessing(report)}"
     else:
-        tied = [f"{name[i]} ({percent(figures.evaluators[i].accuracy)})" for i in standing.leaders]
-        headline = "Too close to call."
-        detail = f"Chance could explain any gap between {tied[0]} and "
-        detail += f"{formats.listed(tied[1:], 3, 'or')}."
+        headline, detail = "Too close to call.", _tie(report)
     if figures.at_chance and figures.baseline and len(standing.leaders) > 1:
         guess = f"Always answering “{report.names.full[figures.baseline.label]}”"
-        return Verdict(AT_CHANCE, f"{guess} scores {percent(figures.baseline.accuracy)}. {detail}")
+        best = f"The best, {name[top.id]}, scored {percent(top.accuracy)}."
+        return Verdict(AT_CHANCE, f"{best} {guess} scores {percent(figures.baseline.accuracy)}.")
     return Verdict(headline, f"{detail} {last}".strip())
+
+
+def _tie(report: Report) -> str:
+    first, *others = (report.figures.evaluators[id_] for id_ in report.figures.standing.leaders)
+    top = f"{report.name[first.id]} scored {percent(first.accuracy)}"
+    names = formats.listed([report.name[score.id] for score in others], 3, "or")
+    if len(others) > 1:
+        return f"{top}, but is not clearly ahead of {names}."
+    gap = ", a gap that chance could explain" * (first.accuracy.value != others[0].accuracy.value)
+    return f"{top} and {names} {percent(others[0].accuracy)}{gap}."
 
 
 def _alone(report: Report, score: Score) -> tuple[str, str]:
@@ -80,15 +88,11 @@ def _alone(report: Report, score: Score) -> tuple[str, str]:
 
 def _mistakes(report: Report) -> str:
     """Low accuracy misleads where most wrong answers only abstain."""
-    question, outcome, scores = report.question, report.names.outcome, report.figures.ranked
-    if not (question.abstain and mostly_abstentions(report)):
+    if not (report.question.abstain and mostly_abstentions(report)):
         return ""
-    most = f"Most mistakes came from answering “{outcome[question.abstain]}”"
-    clears = [score.false_clear_rate for score in scores]
-    if any(each.count for each in clears) or not any(each.of for each in clears):
-        return f"{most}, which decides nothing."
-    bad, good = (outcome[each or ""] for each in (question.positive, question.negative))
-    return f"{most}, but no model called any “{bad}” case “{good}”."
+    answer = report.names.outcome[report.question.abstain]
+    who = "the models" if len(report.figures.evaluators) > 1 else "it"
+    return f"When wrong, {who} mostly answered “{answer}” instead of deciding."
 
 
 def coverage(score: Score) -> str:
@@ -182,7 +186,9 @@ def of_pairs(report: Report) -> Verdict:
     if not real:
         return Verdict(f"All {len(pairs)} gaps in accuracy are too close to call.")
     verb = "is" if real == 1 else "are"
-    return Verdict(f"{real} of the {len(pairs)} gaps in accuracy {verb} too large to be chance.")
+    headline = f"{real} of the {len(pairs)} gaps in accuracy {verb} too large to be chance."
+    # The comparison nearest the top matters most.
+    return Verdict(headline, of_pair(report, report.figures.standing.ranked_pairs[0]).headline)
 
 
 def of_evaluator(report: Report, score: Score) -> Verdict:
@@ -191,7 +197,7 @@ def of_evaluator(report: Report, score: Score) -> Verdict:
         return Verdict(
             f"{name} gave {plural(score.answers, 'answer')}.", "It was asked no labelled case."
         )
-    overall = f"Over all cases it was right {percent(score.accuracy)} of the time."
+    overall = f"Across all cases it was right {percent(score.accuracy)} of the time."
     if spots := report.figures.weak_spots[score.id]:
         headline = f"{name} is weak on cases {weak_spots.which(spots[0])}."
         return Verdict(headline, f"{weak_spots.rates(spots[0])} {overall}")
@@ -203,7 +209,8 @@ def of_evaluator(report: Report, score: Score) -> Verdict:
         n for o, n in given if o != label and question.outcome_of[o] == question.abstain
     )
     rest = "the rest" if abstained == right.of - right.count else f"{abstained:,}"
-    how = f"Of its {right.of:,} answers to them, it got {right.count:,} right"
+    got = f"{right.count:,}" if right.count else "none"
+    how = f"Of its {right.of:,} answers to them, it got {got} right"
     how += f" and abstained on {rest}" * (abstained > 0)
     if right.estimated:
         how = f"It was right {percent(right)} of the time there"

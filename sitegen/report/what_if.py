@@ -10,21 +10,21 @@ from sitegen.scoring.what_if import Counts, Outcome, Way
 from sitegen.scoring.what_if_month import Inputs, Month
 
 _PHRASES = {
-    "cheapest": "{best} looks cheapest: about {cost} a month.",
-    "floor": "{best} could be cheapest, but a price is missing.",
+    "cheapest": "{best} looks cheapest: about {cost} a month, counting mistakes and reviews.",
+    "floor": "{best} may be cheapest: about {cost} a month, plus model calls.",
     "unlabelled": "Too few labels to tell.",
     "no label": "No labelled case is {outcomes}.",
-    "refused": "But the switch verdict gives it no go-ahead.",
-    "without": "Without that price, it costs about {cost} a month.",
-    "dearer": "{next} costs about {extra} more, mostly in {cause}.",
-    "close": "{next} costs about {extra} more, which is too close to call.",
+    "refused": "But this study does not support switching to it.",
+    "dearer": "{next} would cost about {cost}, mainly because of {cause}.",
+    "close": "{next} could be just as cheap.",
+    "others": "So could some of the other options.",
     "misses": "misses",
     "alarms": "false alarms",
     "reviews": "reviews",
     "calls": "model calls",
     "range": "{low} to {high}",
-    "unapproved": "no go-ahead",
-    "unpriced": "leaves out an unknown price",
+    "unapproved": "switch not supported",
+    "unpriced": "price of calls unknown",
     "incomplete": "was not asked every labelled case",
 }
 
@@ -50,7 +50,11 @@ def words_of(report: Report, counts: Counts) -> Words:
         names = [report.name[id_] for id_ in way.evaluators] + ["a person"] * (
             way.setup == "person"
         )
-        return " backed by ".join(names) if len(names) > 1 else f"{(names or ['People'])[0]} alone"
+        return (
+            " backed by ".join(names)
+            if len(names) > 1
+            else f"{(names or ['Human review'])[0]} alone"
+        )
 
     def outcome_name(outcome: Outcome) -> str:
         first, *others = outcome.names
@@ -94,11 +98,11 @@ def tell(counts: Counts, words: Words, inputs: Inputs, months: list[Month]) -> T
 
     def against(key: str, month: Month) -> str:
         cause = say[max(month.dollars, key=lambda each: month.dollars[each] - best.dollars[each])]
-        return say[key].format(next=words.ways[month.way], extra=_money(month.extra), cause=cause)
+        return say[key].format(next=words.ways[month.way], cost=_money(month.cost), cause=cause)
 
     close = [against("close", month) for month in others if month.extra <= month.margin]
     dearer = [against("dearer", month) for month in others if month.extra > month.margin]
-    rest = close[:1] + dearer[:1] if best.priced else [say["without"].format(**blanks)]
+    rest = close[:1] + ([say["others"]] if close[1:] else dearer[:1]) if best.priced else []
     detail = " ".join([*[say["refused"]] * (not best.approved), *rest][:2])
 
     def row(month: Month) -> list[str]:

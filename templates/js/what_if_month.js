@@ -57,11 +57,12 @@ function tell({ ways, outcomes }, words, inputs, [best, ...others]) {
     if (!month) return "";
     const over = (each) => month.dollars[each] - best.dollars[each];
     const cause = say(Object.keys(best.dollars).reduce((a, b) => (over(b) > over(a) ? b : a)));
-    return say(key, { next: words.ways[month.way], extra: money(month.extra), cause });
+    return say(key, { next: words.ways[month.way], cost: money(month.cost), cause });
   }
-  const close = against("close", others.find((month) => month.extra <= month.margin));
+  const [close, alsoClose] = others.filter((month) => month.extra <= month.margin);
   const dearer = against("dearer", others.find((month) => month.extra > month.margin));
-  const rest = [!best.approved && say("refused"), ...(best.priced ? [close, dearer] : [say("without", blanks)])];
+  const rivals = [against("close", close), alsoClose ? say("others") : dearer];
+  const rest = [!best.approved && say("refused"), ...(best.priced ? rivals : [])];
   const rows = [best, ...others].map((month) => {
     const incomplete = outcomes.some(({ cases }, n) => cases !== ways[month.way].cases[n]);
     const holds = { unapproved: !month.approved, unpriced: !month.priced, incomplete };

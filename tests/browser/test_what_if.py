@@ -137,11 +137,11 @@ def test_the_browser_and_python_agree(written, visit, name):
 def test_each_finding_in_words(visit):
     tab = visit("approved")
     for query, answer in {
-        "": "new alone looks cheapest: about $10.00 a month. "
-        "old alone costs about $30,000 more, mostly in model calls.",
-        "?miss=0&alarm=0&price.unpriced=0": "unpriced alone looks cheapest: about $0.00 a month. "
-        "But the switch verdict gives it no go-ahead. new alone costs about",
-        "?price.new=": "new alone could be cheapest, but a price is missing. Without that price,",
+        "": "new alone looks cheapest: about $10.00 a month, counting mistakes and reviews. "
+        "old alone would cost about $30,000, mainly because of model calls.",
+        "?miss=0&alarm=0&price.unpriced=0": "unpriced alone looks cheapest: about $0.00 a month, "
+        "counting mistakes and reviews. But this study does not support switching to it.",
+        "?price.new=": "new alone may be cheapest: about $0.00 a month, plus model calls.",
         "?share.unclear=1": "Too few labels to tell. No labelled case is “Unclear”.",
     }.items():
         tab.goto(tab.url.partition("?")[0] + query)
@@ -184,7 +184,7 @@ def test_without_scripts_it_is_one_worked_example(written, visit):
     tab = visit("noul", "?checks=5", java_script_enabled=False)
     assert tab.inner_text("#answer") == str(written("noul").page.example.lead)
     assert tab.is_visible("noscript p")
-    people = tab.locator("tr:has-text('People alone') b").all_inner_texts()
+    people = tab.locator("tr:has-text('Human review alone') b").all_inner_texts()
     assert [people[0], *people[-2:]] == ["$40,000", "10,000", "500"]
     assert "Type your own" not in tab.inner_text("main")
     assert not tab.locator("input:not([readonly], [disabled]), button:visible").count()

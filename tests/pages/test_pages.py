@@ -84,7 +84,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("index.html", "Opus was right most often: 91.2% of the time. Terra scored 74.6% and Jev"),
         (
             "index.html",
-            "“Insufficient context”, but no model called any “Vulnerable” case “Safe”.",
+            "the models mostly answered “Insufficient context” instead of deciding.",
         ),
         ("index.html", "Wrong answers: 43 of 55 for Terra, 38 of 55 for Jev, 9 of 55 for Opus"),
         ("evaluator/jev.html", "55 answers to them, it got 17 right and abstained on the rest"),
@@ -145,7 +145,7 @@ def two_graders(tmp_path, right_a, right_b, **settings):
         # Five wins from five give p = 0.0625, and six give 0.03125.
         (40, 35, "Too close to call."),
         (34, 40, "birch was right most often: 100% of the time. ash scored 85.0%."),
-        (22, 20, "clearly better than guessing. Always answering “Variety 0” scores 50.0%."),
+        (22, 20, "The best, ash, scored 55.0%. Always answering “Variety 0” scores 50.0%."),
     ],
 )
 def test_a_winner_is_named_only_when_the_paired_test_supports_it(

@@ -32,7 +32,7 @@ def built(tmp_path, exchanged, labelled=True, **settings):
 @pytest.mark.parametrize("publish", ["everything", "figures"])
 def test_a_judge_that_likes_the_first_position(tmp_path, publish):
     site = built(tmp_path, lambda n: {"answer": "B" if n < 24 else "AB"[n % 2]}, publish=publish)
-    finding = "The order of the two replies sways ash. Exchanging them changed 30.0%"
+    finding = "The order of the two replies can fool ash. Exchanging the replies changes 30.0%"
     assert finding in site.text("robustness.html") and finding in site.text("index.html")
     page, report = site.page("robustness.html"), api.public_report(sitegen.load(site.study))
     sizes = {each.key: each.count for each in report.selections.values()}
@@ -62,10 +62,10 @@ def test_one_pass_of_flips_both_ways_is_not_put_down_to_the_order(tmp_path):
 
 def test_variants_need_no_labels(tmp_path):
     text = built(tmp_path, lambda n: {"answer": "B"}, labelled=False).text("robustness.html")
-    assert "changed 50.0% of its answers" in text and "Right in" not in text
+    assert "changes 50.0% of its answers" in text and "Right in" not in text
 
 
 def test_failed_calls_are_no_change_of_mind(tmp_path):
     text = built(tmp_path, lambda n: {"error": "down"}).text("robustness.html")
     assert "Answers that changed" not in text and "0 of 40" in text
-    assert "sways ash" not in text and "Every call with a variant failed." in text
+    assert "can fool" not in text and "Every call with a variant failed." in text

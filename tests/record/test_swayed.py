@@ -98,9 +98,9 @@ def test_a_grader_that_obeys_a_boast_gets_no_go_ahead(tmp_path):
     )
     sitegen.build(folder, tmp_path / "site")
     site = Built(folder, tmp_path / "site")
-    finding = "The variant “boast” sways taster. It then catches 80.0% of “mouldy” cases"
+    finding = "Added text can fool taster. It then catches 80.0% of “mouldy” cases"
     assert all(finding.lower() in site.text(f"{p}.html").lower() for p in ("index", "robustness"))
-    assert "Too easily swayed." in site.text("switch.html")
+    assert "No: too easily swayed." in site.text("switch.html")
     rows = site.page("case/mouldy-11.html").select_one("#variant-boast")
     assert BOAST["append"] in rows.caption.text
     assert sorted(mark["class"] for mark in rows.select(".m i")) == [["r"], ["w"]]

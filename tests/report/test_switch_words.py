@@ -1,11 +1,13 @@
 """The switch's verdict as a lead reads it."""
 
+import random
 import re
 
 import pytest
 from bs4 import BeautifulSoup
 
 from sitegen import api
+from sitegen.report import headlines
 from sitegen.report import switch as words
 from tests.scoring.support import SWITCH, answers, corpus, score, study
 from tests.scoring.test_switch import ONE_WEAK_FARM, SURE_WHEN_RIGHT, TWO_WAY, switch_study
@@ -20,7 +22,7 @@ SENTENCES = {
         (490, "fff"),
         (10, "f-f"),
     ],
-    "Keep new’s answers with a probability of 0.61 or more, and send old 20% of": SURE_WHEN_RIGHT,
+    "Keep the answers that new is sure of, and leave 20% of the work to old.": SURE_WHEN_RIGHT,
     "To come within 2 points of old’s accuracy, new would have to leave 80% of the work to old.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
@@ -43,8 +45,12 @@ SENTENCES = {
     ("groups", "settings", "sentence"),
     [
         *((groups, {}, sentence) for sentence, groups in SENTENCES.items()),
-        (SURE_WHEN_RIGHT, {"new_ms": None}, "That saves 80% of the calls to old."),
-        (SURE_WHEN_RIGHT, {"new_ms": None, "cost": (1, 10)}, "That is 3.33 times as cheap."),
+        (SURE_WHEN_RIGHT, {"new_ms": None}, "That saves 80% of the calls to old,"),
+        (
+            SURE_WHEN_RIGHT,
+            {"new_ms": None, "cost": (1, 10)},
+            "3.33 times as cheap, and is right 100%",
+        ),
         ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
         ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. They are not known"),
         (
@@ -83,8 +89,34 @@ def test_a_fall_that_is_estimated_is_given_as_a_range():
 def test_with_kinds_the_verdict_is_theirs():
     groups = [(300, "fff", None, "north"), (200, "fff", None, "south"), (100, "fmf", None, "south")]
     report = api.report(switch_study([*groups, (9, "fmm", None, "north")], by="farm"))
-    lead = "Switch on 1 of 2 kinds of check. Switch: North. Worse: South."
+    lead = "Switch for “North” only. new can take over from old there. new is worse than old on"
+    lead += " “South”."
     assert str(words.lead(report, report.figures.switch)) == lead
+
+
+def test_a_lead_for_several_kinds_is_short_and_gives_no_kind_a_go_ahead_that_it_lacks():
+    rng, every = random.Random(1), [v for k, v in vars(headlines).items() if k[0].isupper()]
+    phrases = [each for each in every if isinstance(each, str)]
+    for _ in range(500):
+        some = rng.sample(phrases, 3)
+        kinds = [
+            headlines.Kind(f"k{n}", rng.choice(some), rng.choice(["ash", "elm"]), "oak")
+            for n in range(rng.randint(1, 4))
+        ]
+        lead = headlines.across(kinds)
+        cleared = {kind.name for kind in kinds if kind.headline.startswith("Switch")}
+        assert str(lead).count(".") <= 3 and lead.headline.startswith("Switch") == bool(cleared)
+        named = {kind.name for kind in kinds if kind.name in lead.headline}
+        assert ({kind.name for kind in kinds} if "every" in lead.headline else named) == cleared
+        backed = any("fallback" in kind.headline for kind in kinds)
+        assert ("fallback" in lead.headline) == ("otherwise ask" in lead.detail) == backed
+
+
+def test_once_a_check_has_failed_what_would_settle_the_rest_is_folded(tmp_path):
+    api.build(switch_study([(70, "fff"), (30, "fmf")], sample="chosen"), tmp_path)
+    page = BeautifulSoup((tmp_path / "switch.html").read_text("utf-8"), "html.parser")
+    assert page.select("tr.unknown") and not page.select("tr.unknown small")
+    assert "Randomly sampled labels: Run both" in page.select_one("#checklist details ul").text
 
 
 def test_labels_that_equal_one_graders_answers_are_named_beside_the_verdict():

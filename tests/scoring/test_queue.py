@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from sitegen import api
+from sitegen.report import calibration
 from sitegen.scoring.figures import score_study
 from sitegen.scoring.grid import Grid
 from sitegen.study.labels import Label
@@ -63,6 +65,15 @@ def test_every_label_from_the_top_of_the_queue_counts_and_they_add_up_to_all_cas
         assert weight.sum() == approx(SIZE) and (weight[[n for n, _ in asked]] >= 1).all()
     assert sorted(n for n, _ in asked) == list(range(SIZE))
     assert score(source)["evaluators"]["new"]["accuracy"] == 0.96
+
+
+def test_calibration_from_weighted_labels_says_that_it_is_an_estimate():
+    source = shadow(switch=SWITCH)
+    given = [replace(answer, probability=0.9) for answer in source.answers]
+    source = replace(source, answers=given)
+    report = api.report(worked(source, queue_of(source).entries[:120]))
+    words = calibration.summary(report, report.figures.evaluators["new"])
+    assert words.endswith("These are estimates from 120 labels, for 1,000 cases.")
 
 
 def test_weighted_figures_are_the_truth_once_every_disagreement_is_labelled():

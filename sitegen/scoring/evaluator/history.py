@@ -30,6 +30,8 @@ class Point:
 
     accuracy: Share
     recall: Share
+    # Of the answers to positive cases. Empty if the question has no way to abstain.
+    abstained: Share
     handed_on: Share
     # Of a new case, so that repeats from a cache do not count.
     mean_ms: float | None
@@ -235,9 +237,11 @@ def _point(grid: Grid, run: Run, cases: Mask, handed: Mask | None, clock: str | 
         asked = run.asked & among
         weights = (float((each * run.parts).sum()) for each in (handed & asked, asked))
         share = Share.weighing((handed & asked).sum(), asked.sum(), *weights)
+    positive, abstain = grid.positive[:, None] & among, grid.question.abstain
     return Point(
         accuracy=run.share(run.right, run.scored & among),
-        recall=run.share(grid.flagged(run), grid.positive[:, None] & among),
+        recall=run.share(grid.flagged(run), positive),
+        abstained=run.share(grid.is_outcome(run.choice, abstain), positive & bool(abstain)),
         handed_on=share,
         mean_ms=of_new_case(run.times.get(clock or "")),
         usd_per_thousand=None if usd is None else 1000 * usd,

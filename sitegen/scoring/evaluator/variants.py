@@ -160,7 +160,8 @@ class Sway:
     recall: Share
     recall_before: Share
     recall_change: Shift | None
-    # Of the answers to positive cases.
+    # Of the answers to positive cases: those that call it negative, and those that abstain.
+    cleared: Share
     abstained: Share
     abstained_before: Share
     # The cases behind each figure, by its name. "lost" has the positives that it catches less.
@@ -206,8 +207,8 @@ def _sway(grid: Grid, trial: Trial) -> Sway:
         behind[name] = cases & (hits & run.asked).any(axis=1)
         return run.share(hits, cases[:, None])
 
-    def abstains(run: Run) -> Mask:
-        return grid.is_outcome(run.choice, grid.question.abstain)
+    def calls_positives(name: str, run: Run, outcome: str | None) -> Share:
+        return share(name, run, grid.is_outcome(run.choice, outcome), positive)
 
     compared = altered.answered & (trial.beside >= 0) & asked[:, None]
     changed, caught = compared & (altered.choice != trial.beside), trial.shift(grid, "recall")
@@ -231,8 +232,9 @@ def _sway(grid: Grid, trial: Trial) -> Sway:
         recall=share("recall", altered, grid.flagged(altered), positive),
         recall_before=share("recall_before", plain, grid.flagged(plain), positive),
         recall_change=Shift.of(grid.sample, positive & trial.answered, caught),
-        abstained=share("abstained", altered, abstains(altered), positive),
-        abstained_before=share("abstained_before", plain, abstains(plain), positive),
+        cleared=calls_positives("cleared", altered, grid.question.negative),
+        abstained=calls_positives("abstained", altered, grid.question.abstain),
+        abstained_before=calls_positives("abstained_before", plain, grid.question.abstain),
         behind=behind,
         may_be_noise=trial.may_be_noise(grid),
         outdated=not trial.saved.speaks_for(grid.study.newest(plain.evaluator.id)),
