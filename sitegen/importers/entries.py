@@ -1,40 +1,33 @@
-"""Reads each row into its case and its answers, under a study's own field names."""
+"""Gathers the rows into cases and answers, and stops where two rows disagree."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from sitegen.errors import Problem, SitegenError, StudyError, plural, quote
-from sitegen.importers.columns import SECONDS, VERDICTS, Layout, Use
-from sitegen.importers.common import listed, meaning, names_a_class, unwrapped
+from sitegen.importers.columns import VERDICTS, Layout
+from sitegen.importers.common import listed, meaning
 from sitegen.importers.doubts import refusal
 from sitegen.importers.plan import Plan
-from sitegen.importers.request import Stop, flag
-from sitegen.importers.source import DRAWN, LEFT_OUT, as_evidence
+from sitegen.importers.request import Stop
+from sitegen.importers.row_reader import RowReader, evidence_in, labeller_in
+from sitegen.importers.source import LEFT_OUT, as_evidence
 from sitegen.redaction import redact
 from sitegen.study.evidence import criterion_of
-from sitegen.study.labels import ANONYMOUS
-from sitegen.study.labels_file import labeller
 from sitegen.study.model import digest
-from sitegen.study.options import fold_option
-from sitegen.study.rows import is_chat, mapping, object_in, read_id
+from sitegen.study.rows import object_in, read_id
 from sitegen.study.size_limits import MAX_ID_LENGTH
-from sitegen.tables.cells import BadValue, as_text, caseless, is_unknown, number, text_of
-from sitegen.tables.dotted import opened, reach
+from sitegen.tables.cells import BadValue, as_text, caseless, text_of
 from sitegen.tables.layouts import Childless
 from sitegen.tables.read import Row, Table
 
-_IN_SECONDS = re.compile(r"[\W_](s|secs?|seconds)\)?$", re.I)
 # As pandas writes a whole number, in an id or in one of its columns.
 _POINT_ZERO = re.compile(r"(^-?[0-9]+| / -?[0-9]+)[.,]0(?=$| / )")
 _FIGURE = re.compile(r"\d*[.,]\d+|[\d.,]+ ?%|\d+/\d+")
-# Some people mean "no label" by these, and others "does not apply".
-_MAYBE_A_CLASS = {"na", "n/a", "-", "–", "—"}
 # What a row can say of its case, and how two rows' spellings of it are compared.
 _FACTS: Row = {"tag": caseless} | dict.fromkeys(("evidence", "note", "group"), str.strip)
 
@@ -67,12 +60,7 @@ class Entries:
         self.described: list[Entry] = []
         # The row that gave each case's label, by labeller.
         self._labelled: dict[tuple[str, str], Entry] = {}
-        self._maps = {fold_option(old): new for old, new in self.request.maps.items()}
-        try:
-            re.compile(self.request.extract or "")
-        except re.error as error:
-            raise SitegenError(f"--extract is no regular expression: {error}.") from None
-        self._label, self._ids = cache(self._read_label), _respelt_ids(plan)
+        self._reader, self._ids = RowReader(plan), _respelt_ids(plan)
         self.varying_tags: set[str] = set()
         self._missing: Counter[str] = Counter()
         problems, selected = list[Problem](), list[set[str]]()
@@ -82,7 +70,7 @@ class Entries:
             for line, row in layout.rows:
                 try:
                     named = layout.joined(row, layout.columns["evaluator"], as_text)
-                    places[asked := (named, *self._occasion(layout, row))] += 1
+                    places[asked := (named, *self._reader.occasion(layout, row))] += 1
                     whose = self._read_case(layout, places[asked], line, row, *asked[1:])
                     self._read_answers(layout, line, row, whose, named)
                     held.add(whose["case"])
@@ -108,22 +96,11 @@ class Entries:
         shown = self.cases[id_].values["evidence"]
         return as_evidence(shown) if "evidence" in shown else shown
 
-    def _occasion(self, layout: Layout, row: Row) -> tuple[str, str]:
-        """The row's run and variant."""
-        if layout.role:
-            return "", ""
-        run = self.request.run or layout.joined(row, layout.columns["run"])
-        variant = layout.joined(row, layout.columns["variant"])
-        variant = self.request.variant or (
-            variant and self._maps.get(fold_option(variant), variant)
-        )
-        return run, " ".join(variant.split()) if variant and not is_unknown(variant) else ""
-
     def _read_case(
         self, layout: Layout, place: int, line: int, row: Row, run: str, variant: str
     ) -> Row:
         """Notes what the row says of its case, and gives what all of the row's answers share."""
-        evidence, id_ = _evidence(layout, row, self.plan.split), str(place)
+        evidence, id_ = evidence_in(layout, row, self.plan.split), str(place)
         if self.plan.key == "case":
             first, *more = columns = layout.columns["case"]
             saved = layout.joined(row, columns, as_text) if more else layout.get(row, first)
@@ -134,7 +111,7 @@ class Entries:
             id_ = digest(text_of(shown).strip())[:12]
         case = self.cases.setdefault(id_, Entry(layout, line, row, defaultdict(dict, id=id_)))
         facts = [("evidence", *part) for part in evidence.items()]
-        facts = [*self._facts(layout, row), *facts]
+        facts = [*self._reader.facts(layout, row), *facts]
         if variant:  # its evidence is altered, and an exchange may have turned its label too
             facts = [fact for fact in facts if fact[0] == "label" and not self.request.exchange]
         if layout.role:
@@ -176,38 +153,9 @@ class Entries:
             raise _two_labels(self.plan, key, old, new)
         case.values["label"][by] = self._labelled[key].values["label"]
 
-    def _facts(self, layout: Layout, row: Row) -> Iterator[tuple[str, str, str]]:
-        """The row's labels, note and tags: each one's kind, name and text."""
-        yield "group", "", layout.joined(row, layout.columns["group"], as_text)
-        for column, field, part, _ in layout.uses:
-            if field == "expected":
-                saved = self.source.spell(row, as_text(layout.get(row, column)))
-                by = column if len(layout.columns[field]) > 1 else _labeller(layout, row)
-                yield "label", by, self._label(saved)
-            elif field == "note":
-                yield "note", "", text_of(layout.get(row, column))
-            elif field == "tags":
-                value = opened(layout.get(row, column))
-                tags = value if isinstance(value, dict) else {part or column: value}
-                for tag, each in tags.items():
-                    items = each if isinstance(each, list) else [each]
-                    yield "tag", tag, ", ".join(text_of(item).strip() for item in items)
-
-    def _read_label(self, saved: str) -> str:
-        label, request = self._maps.get(fold_option(saved), saved), self.request
-        declared = chain(request.options, self.source.options, *request.roles.values())
-        if names_a_class(label) or fold_option(label) in map(fold_option, declared):
-            return label
-        if (text := label.strip()).casefold() in _MAYBE_A_CLASS:
-            raise SitegenError(
-                f"Is the label {quote(text)} a class? If so, add {flag('option', text)}. "
-                f"If it means that the case has no label, add {flag('map', f'{text}=')} instead."
-            )
-        return ""
-
     def _read_answers(self, layout: Layout, line: int, row: Row, whose: Row, named: str) -> None:
         for owner, uses in layout.answers.items():
-            answer = self._answer(layout, uses, row)
+            answer = self._reader.answer(layout, uses, row)
             if (error := str(row.get("error"))).startswith(LEFT_OUT):
                 self._missing[error.removeprefix(LEFT_OUT).strip()] += 1
             elif isinstance(row, Childless) and not _says_anything(answer):
@@ -216,50 +164,10 @@ class Entries:
                 self._missing[f"{quote(owner)} is blank."] += 1
             else:
                 answer |= whose | {"evaluator": " / ".join(filter(None, [named, owner]))}
-                answer["labeller"] = _labeller(layout, row)
+                answer["labeller"] = labeller_in(layout, row)
                 for column in layout.columns["pass"]:
                     answer["pass"] = layout.get(row, column)
                 self.answers.append(Entry(layout, line, row, answer))
-
-    def _answer(self, layout: Layout, uses: list[Use], row: Row) -> Row:
-        answer: Row = {}
-        for column, name, part, _ in uses:
-            value = layout.get(row, column)
-            if name == "probabilities" and not part and _is_numbers(listed_ := opened(value)):
-                answer["listed"] = listed_
-            elif name == "probabilities":
-                given = {part: value} if part else mapping(value, name)
-                read = ((k, number(v, name, layout.table.mark)) for k, v in given.items())
-                known = {self._respelt(row, k): v for k, v in read if v is not None}
-                answer[name] = answer.get(name, {}) | known
-            elif name in ("probability", "score"):
-                answer[name] = number(value, name, layout.table.mark)
-            elif name in SECONDS or (name in SECONDS.values() and _IN_SECONDS.search(column)):
-                seconds = number(value, column, layout.table.mark)
-                answer[SECONDS.get(name, name)] = seconds and round(seconds * 1000, 6)
-            elif name == "answer" and value is None:  # perhaps text that was meant to be JSON
-                if isinstance(whole := row.get(layout.steps(column)[0]), str) and whole:
-                    answer.setdefault("raw", whole)
-                # A service puts its `error` where the answer would have been.
-                path = () if "error" in self.request.columns else layout.steps(column)
-                beside = (reach(row, (*path[:n], "error")) for n in range(1, len(path)))
-                if error := next(filter(None, beside), None):
-                    answer.setdefault("error", error)
-            # A hash covers the question's exact wording, which a table does not carry.
-            elif value not in (None, "") and name != "input_sha256":
-                answer[name] = value
-        said = whole = text_of(answer.get("answer"))
-        if self.request.extract:
-            matches = list(re.finditer(self.request.extract, whole))
-            said = (matches[-1][min(1, matches[-1].re.groups)] or "") if matches else ""
-        answer["answer"] = self._respelt(row, said)
-        if whole and (said != whole or not answer["answer"]):
-            answer.setdefault("raw", whole)
-        return answer
-
-    def _respelt(self, row: Row, text: str) -> str:
-        text = self.source.spell(row, text)
-        return self._maps.get(fold_option(unwrapped(text)), text) if self._maps else text
 
     def _keep(self, ids: set[str]) -> None:
         self.cases = {id_: case for id_, case in self.cases.items() if id_ in ids}
@@ -327,10 +235,6 @@ def same_but_criterion(first: Any, second: Any) -> bool:
     return all(map(criterion_of, (first, second))) and bool(first | blank == second | blank)
 
 
-def _is_numbers(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(type(x) in (int, float) for x in value)
-
-
 def _moment(entry: Entry, column: str) -> float:
     layout = entry.layout
     text = layout.joined(entry.row, list(layout.find(column))[:1])
@@ -378,12 +282,6 @@ def _disagreement(what: str, here: Entry, case: Entry) -> Stop:
     )
 
 
-def _labeller(layout: Layout, row: Row) -> str:
-    """Who gave the row's label, if a column says."""
-    columns = layout.columns["labeller"]
-    return (labeller(layout.get(row, columns[0])) or ANONYMOUS) if columns else ""
-
-
 def _respelt_ids(plan: Plan) -> dict[str, str]:
     """One spelling for `7` and `7.0` in different files, unless some file tells such ids apart."""
     known = [case.id for case in plan.old.cases] if plan.old else []
@@ -396,18 +294,3 @@ def _respelt_ids(plan: Plan) -> dict[str, str]:
     # The study's spelling stands, or else the shorter.
     usual = {whole[id_]: id_ for id_ in [*sorted(whole, key=len, reverse=True), *known]}
     return {id_: usual[whole[id_]] for id_ in whole if usual[whole[id_]] != id_}
-
-
-def _evidence(layout: Layout, row: Row, split: bool) -> dict[str, Any]:
-    parts: dict[str, Any] = {}
-    columns = layout.columns["evidence"]
-    several = split or len(columns) > 1
-    for column in columns:
-        value, name = layout.get(row, column), layout.steps(column)[-1].casefold()
-        if (name == "messages" or type(value) is list) and is_chat(opened(value)):
-            value, name = opened(value), "messages"
-        if name not in DRAWN or name in parts:
-            name = column if several or type(value) is list else "evidence"
-        spread = name == "evidence" and isinstance(value, dict) and several
-        parts |= value if spread else {name: value if value == value else None}  # NaN is none
-    return parts
