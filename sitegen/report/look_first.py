@@ -58,7 +58,8 @@ def _clears(report: Report) -> Note | None:
     return Note(
         "clears",
         f"{report.name[worst.id]} calls “{negative}” cases “{positive}”",
-        f"It did so in {_of_answers(worst.false_alarm_rate)}.",
+        f"It did so in {_of_answers(worst.false_alarm_rate)}. "
+        f"No “{positive}” case was ever called “{negative}”.",
         links.cases(worst.id, expected=cleared, answer=caught),
     )
 

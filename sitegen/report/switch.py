@@ -102,10 +102,10 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
         return [alone, f"It {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
         wanted = report.study.settings.switch
-        goal = f"come within {DEFAULT_MARGIN * 100:g} points of {old}’s accuracy"
+        goal = f"comes within {DEFAULT_MARGIN * 100:g} points of {old}"
         if wanted and wanted.target_accuracy is not None:
-            goal = f"reach {percent(wanted.target_accuracy)}"
-        return [alone, f"To {goal}, {new} would have to leave {work} to {old}."]
+            goal = f"reaches {percent(wanted.target_accuracy)}"
+        return [alone, f"Using both {goal}, but only if {old} still does {work}."]
     if switch.verdict == "not worth it":
         return [alone, f"But it {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
     if switch.verdict == "worse":

@@ -23,7 +23,7 @@ SENTENCES = {
         (10, "f-f"),
     ],
     "Keep the answers that new is sure of, and leave 20% of the work to old.": SURE_WHEN_RIGHT,
-    "To come within 2 points of old’s accuracy, new would have to leave 80% of the work to old.": [
+    "Using both comes within 2 points of old, but only if old still does 80% of the work.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
     ],
