@@ -50,7 +50,7 @@ class Slider:
 @dataclass(frozen=True)
 class Form:
     checks: Field
-    # For each each. The one at `rest` is not typed: it is what the others leave.
+    # For each outcome. The one at `rest` is not typed: it is what the others leave.
     shares: list[Field]
     rest: int
     costs: list[Field]
@@ -143,9 +143,11 @@ def _form(report: Report, counts: Counts, words: Words) -> Form:
         names = report.names.outcome
         quoted = {key: f"“{clip(name, among=names.values())}”" for key, name in names.items()}
         positive = quoted.pop(question.positive)
-        other = "".join(quoted.values()) if len(quoted) == 1 else "something else"
+        other = _only(list(quoted.values()))
+        # An abstention goes to a person, so it is no miss.
+        decided = _only([name for key, name in quoted.items() if key != question.abstain])
         mistakes = [
-            Field("miss", "A miss", _MISS, "$", hint=f"really {positive}, called {other}"),
+            Field("miss", "A miss", _MISS, "$", hint=f"really {positive}, called {decided}"),
             Field("alarm", "A false alarm", _ALARM, "$", hint=f"really {other}, called {positive}"),
         ]
     return Form(
@@ -163,6 +165,10 @@ def _form(report: Report, counts: Counts, words: Words) -> Form:
         ],
         sliders=[_slider(report, dial) for dial in counts.dials],
     )
+
+
+def _only(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else "something else"
 
 
 def _slider(report: Report, dial: Dial) -> Slider:

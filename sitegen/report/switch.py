@@ -7,7 +7,6 @@ from sitegen.report.model import Report
 from sitegen.report.names import humanise
 from sitegen.report.verdicts import Verdict, runners
 from sitegen.scoring.switch.checks import Check
-from sitegen.scoring.switch.goals import DEFAULT_MARGIN
 from sitegen.scoring.switch.score import SwitchScore
 from sitegen.scoring.switch.selections import selection_of
 from sitegen.study.settings import Switch
@@ -102,10 +101,12 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
         return [alone, f"It {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
         wanted = report.study.settings.switch
-        goal = f"comes within {DEFAULT_MARGIN * 100:g} points of {old}"
-        if wanted and wanted.target_accuracy is not None:
-            goal = f"reaches {percent(wanted.target_accuracy)}"
-        return [alone, f"Using both {goal}, but only if {old} still does {work}."]
+        target = wanted.target_accuracy if wanted else None
+        goal = "do nearly as well" if target is None else f"reach {percent(target)}"
+        sent = f"send {percent(rule.handed_on, 0)} of the cases on to {old}"
+        # By itself, a small share would read as good news.
+        catch = ", which saves too little" * ((rule.handed_on.value or 0) < 0.5)
+        return [alone, f"To {goal}, {new} would have to {sent}{catch}."]
     if switch.verdict == "not worth it":
         return [alone, f"But it {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
     if switch.verdict == "worse":

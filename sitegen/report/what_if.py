@@ -23,7 +23,7 @@ _PHRASES = {
     "reviews": "reviews",
     "calls": "model calls",
     "range": "{low} to {high}",
-    "unapproved": "switch not supported",
+    "unapproved": "no go-ahead from this study",
     "unpriced": "price of calls unknown",
     "incomplete": "was not asked every labelled case",
 }
@@ -51,7 +51,7 @@ def words_of(report: Report, counts: Counts) -> Words:
             way.setup == "person"
         )
         return (
-            " backed by ".join(names)
+            " with help from ".join(names)
             if len(names) > 1
             else f"{(names or ['Human review'])[0]} alone"
         )

@@ -152,6 +152,7 @@ def test_a_name_may_differ_in_case_and_a_tracking_name_is_no_fault(visit):
     tab = visit("bare", "?checks=1&SHARE.Spoilt=50&utm_source=mail&fbclid=1")
     assert tab.is_hidden("#ignored") and tab.get_by_label("Spoilt").input_value() == "50"
     assert tab.inner_text("#alarm-hint") == "really something else, called “Spoilt”"
+    assert tab.inner_text("#miss-hint") == "really “Spoilt”, called “Fresh”"
 
 
 @pytest.mark.parametrize(

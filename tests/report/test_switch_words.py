@@ -23,7 +23,7 @@ SENTENCES = {
         (10, "f-f"),
     ],
     "Keep the answers that new is sure of, and leave 20% of the work to old.": SURE_WHEN_RIGHT,
-    "Using both comes within 2 points of old, but only if old still does 80% of the work.": [
+    "To do nearly as well, new would have to send 80% of the cases on to old.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
     ],
@@ -52,6 +52,7 @@ SENTENCES = {
             "3.33 times as cheap, and is right 100%",
         ),
         ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
+        (SURE_WHEN_RIGHT, {"new_ms": 60}, "20% of the cases on to old, which saves too little."),
         ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. They are not known"),
         (
             [(1970, "fff"), (30, "mfm")],
