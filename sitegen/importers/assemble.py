@@ -61,7 +61,7 @@ def assemble(read: Reader, request: Request, old: Study | None = None) -> Import
         study = _study(plan)
     except Stop as stop:
         raise SitegenError("\n".join([str(stop), *survey.columns(plan)])) from None
-    notes = dict.fromkeys([*source.notes, *report.sampling(study), *survey.unread(plan)])
+    notes = dict.fromkeys([*source.notes, *report.sampling(study, old), *survey.unread(plan)])
     return Imported(study, list(notes), [] if question else audit(study))
 
 

@@ -47,11 +47,12 @@ def contents(study: Study) -> Iterator[str]:
         yield f"Without a label, and so out of every accuracy: {plural(unlabelled, 'case')}."
 
 
-def sampling(study: Study) -> Iterator[str]:
+def sampling(study: Study, old: Study | None) -> Iterator[str]:
     """How much the labels in these files will count for."""
     if groups := {case.group for case in study.cases} - {None}:
         yield f"Read {plural(len(groups), 'group')} of cases. Each counts as one piece of evidence."
-    if not (study.labels or any(case.expected for case in study.cases)):
+    labelled = {label.case for label in study.labels} | {c.id for c in study.cases if c.expected}
+    if not labelled - {case.id for case in (old.cases if old else ()) if case.expected}:
         return
     if study.settings.sample == "random":
         yield "Took the labelled cases as a random sample of real work, so they speak for the rest."

@@ -112,8 +112,17 @@ def with_variants_checked(entries: Entries, study: Study) -> Study:
         return study
     plain = [answer for answer in (*(old.saved if old else ()), *study.saved) if not answer.variant]
     runs, cases = grouped(plain, lambda a: (a.evaluator, a.run)), {a.case for a in plain}
+    served = {whose: {a.model for a in own if a.model} for whose, own in runs.items()}
     for answer in altered:
-        if (answer.evaluator, answer.run) not in runs:
+        models = served.get((answer.evaluator, answer.run))
+        if models and answer.model and answer.model not in models:
+            raise SitegenError(
+                f"The variant {quote(answer.variant)} was answered by {quote(answer.model)}, and "
+                f"the cases themselves by {listed(sorted(models))}"
+                f"{f' in the run {quote(answer.run)}' if answer.run else ''}. A change of version "
+                "would look like the variant's doing. Name a run of the same version with --run."
+            )
+        if models is None:
             raise SitegenError(
                 f"{quote(answer.evaluator)} has no answers to the cases themselves"
                 f"{f' in the run {quote(answer.run)}' if answer.run else ''}, so its variant "

@@ -86,6 +86,23 @@ def test_a_variant_joins_the_latest_run(bring):
     assert "compared with" in bring("id,answer | 1,bad", "--variant=padded", "--evaluator=fox")
 
 
+def test_a_variant_must_be_of_its_runs_version(bring):
+    owl = "--evaluator=owl"
+    bring("id,expected,answer,model | 1,ok,ok,owl-1 | 2,bad,bad,owl-1", owl, "--run=2026-01-05")
+    bring("id,answer,model | 1,ok,owl-2 | 2,ok,owl-2", owl, "--run=2026-01-12")
+    late = "id,answer,model | 1,bad,owl-1", owl, "--variant=padded"
+    assert "same version with --run" in " ".join(bring(*late).split())
+    study = bring(*late, "--run=2026-01-05")
+    assert list(study.runs["owl"][0].variants) == ["padded"]
+
+
+def test_how_labels_were_picked_is_said_only_of_new_ones(tmp_path):
+    (source := tmp_path / "owl.csv").write_text("id,expected,answer\n1,ok,ok\n2,bad,bad\n")
+    command = "import", "table", source, tmp_path / "s"
+    assert "Took the labelled" in run(*command, "--run=2026-01-05").output
+    assert "Took the labelled" not in run(*command, "--add", "--run=2026-01-12").output
+
+
 def duels(picks):
     rows = (f"{n},{'AB'[n % 2]},{pick}" for n, pick in enumerate(picks))
     return " | ".join(["id,expected,answer", *rows])
