@@ -13,9 +13,9 @@ from sitegen.report import sampling, switch
 from sitegen.report.formats import as_saved, clip, plural
 from sitegen.report.model import Report
 from sitegen.report.verdicts import Verdict
-from sitegen.report.what_if import Telling, Words, tell, words_of
+from sitegen.report.what_if import Words, words_of
 from sitegen.scoring.what_if import Counts, Dial, count
-from sitegen.scoring.what_if_month import Inputs, months
+from sitegen.scoring.what_if_month import Inputs, Month, months
 
 _SCRIPTS = ("what_if_month", "spelt", "what_if")
 _MOST = 10**12
@@ -65,7 +65,8 @@ class WhatIfPage(Page):
     counts: Counts
     words: Words
     form: Form
-    example: Telling
+    # By way, cheapest first.
+    example: dict[int, Month]
     # The verdict's headline, with its question as the detail.
     switch: Verdict | None
     source: str
@@ -100,7 +101,7 @@ class WhatIfPage(Page):
             counts=counts,
             words=words,
             form=form,
-            example=tell(counts, words, inputs, months(counts, inputs)),
+            example={month.way: month for month in months(counts, inputs)},
             switch=_switch_note(report),
             source=sampling.source(report),
             evidence=[
@@ -138,7 +139,8 @@ def _form(report: Report, counts: Counts, words: Words) -> Form:
         key = f"share.{only}" if only else "rarer" if each.cases else "unlabelled"
         hint = plural(each.cases, "labelled case")
         shares.append(Field(key, name, part / 100, "%", 100, hint, href))
-    mistakes = [Field("wrong", "A wrong answer", _ALARM, "$")]
+    alarm = f"A {words.alarm}"
+    mistakes = [Field("wrong", alarm, _ALARM, "$")]
     if question.positive:
         names = report.names.outcome
         quoted = {key: f"“{clip(name, among=names.values())}”" for key, name in names.items()}
@@ -148,7 +150,7 @@ def _form(report: Report, counts: Counts, words: Words) -> Form:
         decided = _only([name for key, name in quoted.items() if key != question.abstain])
         mistakes = [
             Field("miss", "A miss", _MISS, "$", hint=f"really {positive}, called {decided}"),
-            Field("alarm", "A false alarm", _ALARM, "$", hint=f"really {other}, called {positive}"),
+            Field("alarm", alarm, _ALARM, "$", hint=f"really {other}, called {positive}"),
         ]
     return Form(
         checks=Field("checks", "Checks a month", _CHECKS),

@@ -32,11 +32,12 @@
     const [text, whole] = [field.box.value.trim(), field === form.checks];
     const value = !text && form.prices.includes(field) ? null : number(text, field.unit);
     // "40.000" is forty thousand to many readers.
-    const good = value <= field.most && !(whole && (text.includes(".") || value % 1));
+    const doubtful = whole ? text.includes(".") || value % 1 : form.costs.includes(field) && /^\$?[1-9]\d{0,2}\.\d{3}$/.test(text);
+    const good = value <= field.most && !doubtful;
     const kind = whole ? "a whole number, such as 40,000"
       : field.unit === "%" ? "a number from 0 to 100" : "a number from 0 to a trillion, such as 2.50";
     field.value = good ? value : field.before;
-    field.fault = good ? "" : `${text ? quoted(text) : "nothing"} is ignored. It takes ${kind}.`;
+    field.fault = good ? "" : `${text ? `${quoted(text)} is ignored` : "this is empty"}. It takes ${kind}.`;
   }
 
   function readBoxes() {
@@ -117,11 +118,16 @@
       prices: new Map(form.prices.map((field) => [field.key.slice("price.".length), field.value])),
       positions: sliders.map((slider) => slider.box.valueAsNumber),
     };
-    const { lead, rows } = tell(counts, words, inputs, months(counts, inputs));
-    lead.forEach((text, n) => write(byId("answer").children[n], text));
-    for (const [way, texts] of rows) lines.get(way).querySelectorAll("b, small").forEach((slot, n) => write(slot, texts[n]));
-    byId("month").querySelector("tbody").replaceChildren(...rows.map(([way]) => Object.assign(lines.get(way), { hidden: false })));
-    byId("month").hidden = !rows.length;
+    const found = months(counts, inputs);
+    finding(counts, words, inputs, found).forEach((text, n) => write(byId("answer").children[n], text));
+    byId("month").querySelector("tbody").replaceChildren(...found.map((month, rank) => {
+      const [line, texts] = [lines.get(month.way), cells(words, month, !rank)];
+      line.querySelectorAll("td > *").forEach((slot, n) => write(slot, texts[n]));
+      line.querySelector(".unapproved").hidden = month.approved;
+      line.querySelector(".unpriced").hidden = month.priced;
+      return Object.assign(line, { hidden: false });
+    }));
+    byId("month").hidden = !found.length;
     for (const { box, fault } of fields) box.ariaInvalid = Boolean(fault);
     for (const { box, texts } of sliders) {
       box.ariaValueText = box.previousElementSibling.textContent = texts[box.value];

@@ -13,7 +13,6 @@ from sitegen import api
 from sitegen.pages.context import Context
 from sitegen.pages.publication import Publication
 from sitegen.pages.what_if import WhatIfPage
-from sitegen.report.what_if import tell
 from sitegen.scoring.what_if_month import Inputs, months
 from tests.scoring.support import SWITCH, answers, corpus
 from tests.shapes import HOSTILE, SHAPES, hostile_study, shaped_study
@@ -27,7 +26,7 @@ ON_THE_PAGE = """() => ({
     answer: [...document.querySelector("#answer").children].map(each => each.textContent),
     rows: [...document.querySelectorAll("#month tbody tr:not([hidden])")].map(row => [
         Number(row.dataset.way),
-        [...row.querySelectorAll("b, small")].map(each => each.textContent),
+        [...row.querySelectorAll("td > *, th small:not([hidden])")].map(each => each.textContent),
     ]),
 })"""
 TYPE = """values => {
@@ -89,8 +88,21 @@ def visit(written, open_page):
     return go
 
 
-def as_shown(told):
-    return {"answer": [told.lead.headline, told.lead.detail], "rows": list(map(list, told.rows))}
+def agrees(tab, page, found):
+    """Whether each row has Python's cost, to three digits, and its counts, to the nearest one."""
+    python, rows = {month.way: month for month in found}, tab.evaluate(ON_THE_PAGE)["rows"]
+    for way, texts in rows:
+        cost, _, _, *counts = texts[-3 - len(page.words.columns) :]
+        assert figure(cost) == pytest.approx(python[way].cost, rel=0.0051, abs=0.0051)
+        expected = [python[way].counts[key] for key in page.words.columns]
+        assert list(map(figure, counts)) == pytest.approx(expected, abs=0.501)
+    # The script leaves out help that is never called on.
+    lacking = python.keys() - {way for way, _ in rows}
+    return all(page.counts.ways[way].setup in ("incumbent", "person") for way in lacking)
+
+
+def figure(text):
+    return 0 if text == "<1" else float(text.lstrip("$").replace(",", ""))
 
 
 def seeded_inputs(page, rng):
@@ -123,12 +135,12 @@ def seeded_inputs(page, rng):
 @pytest.mark.parametrize("name", [*SHAPED, "approved", "bare", "hostile"])
 def test_the_browser_and_python_agree(written, visit, name):
     page, tab, rng = written(name).page, visit(name), random.Random(name)
-    assert tab.evaluate(ON_THE_PAGE) == as_shown(page.example)
+    assert agrees(tab, page, page.example.values())
     for _ in range(10):
         inputs, typed = seeded_inputs(page, rng)
         found = months(page.counts, inputs)
         tab.evaluate(TYPE, typed)
-        assert tab.evaluate(ON_THE_PAGE) == as_shown(tell(page.counts, page.words, inputs, found))
+        assert agrees(tab, page, found)
     before = tab.evaluate(ON_THE_PAGE)
     tab.goto(tab.text_content("#address"))
     assert tab.evaluate(ON_THE_PAGE) == before and tab.is_hidden("#ignored")
@@ -181,10 +193,17 @@ def test_the_published_figures_are_on_a_laptops_first_screen(visit):
         assert box["y"] + box["height"] <= 680 and box["x"] + box["width"] <= 1201
 
 
-def test_without_scripts_it_is_one_worked_example(written, visit):
+def test_an_option_carries_its_notes_with_scripts_and_without(visit):
+    for scripts in (True, False):
+        tab = visit("approved", java_script_enabled=scripts)
+        notes = tab.locator("tr:has-text('unpriced alone') th small:visible").all_inner_texts()
+        assert notes == ["no go-ahead from this study", "price of calls unknown"]
+        assert not tab.locator("tr:has-text('new alone') th small:visible").count()
+
+
+def test_without_scripts_it_is_one_worked_example(visit):
     tab = visit("noul", "?checks=5", java_script_enabled=False)
-    assert tab.inner_text("#answer") == str(written("noul").page.example.lead)
-    assert tab.is_visible("noscript p")
+    assert "may be chance" in tab.inner_text("noscript p")
     people = tab.locator("tr:has-text('Human review alone') b").all_inner_texts()
     assert [people[0], *people[-2:]] == ["$40,000", "10,000", "500"]
     assert "Type your own" not in tab.inner_text("main")
@@ -193,15 +212,17 @@ def test_without_scripts_it_is_one_worked_example(written, visit):
 
 def test_a_bad_value_in_the_address_is_named_and_ignored(written, visit):
     tab, plain = visit("plain"), written("plain")
+    example = tab.evaluate(ON_THE_PAGE)
     for bad in (
         {"checks": "40.000", "miss": "0,5", "alarm": "1,5000", "review": "-4", "minutes": "<b>"},
         {"checks": "1e99", "miss": "Infinity", "alarm": "0x10", "review": "", "threshold": "1.5"},
+        {"miss": "1.000", "review": "$12.500"},
         {"share.spoilt": "101", "share.fresh": "1", "price.grader-0": "free", "__proto__": ""},
     ):
         tab.goto(f"{plain.address}?{urlencode(bad)}")
         lines = tab.inner_text("#ignored").splitlines()
         assert all(any(key in line and text in line for line in lines) for key, text in bad.items())
-        assert tab.evaluate(ON_THE_PAGE) == as_shown(plain.page.example)
+        assert tab.evaluate(ON_THE_PAGE) == example
 
 
 def test_a_bad_value_in_a_box_is_named_and_the_last_good_one_stands(visit):
