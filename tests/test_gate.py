@@ -1,6 +1,7 @@
 """`sitegen gate`: each rule, its exit code and its words."""
 
 import json
+import re
 
 import pytest
 
@@ -295,6 +296,27 @@ def test_a_version_that_stops_flagging_unlabelled_cases_waits_for_their_labels(g
     give_labels(tmp_path, check["ids"], "fresh")
     code, text = gate(labels, old, new)
     assert code == 0 and "of 20 cases that lost that answer, 0 should have kept it" in text
+
+
+def test_a_version_that_stops_abstaining_on_unlabelled_cases_waits_for_their_labels(gate, tmp_path):
+    known = "mf" * 10
+    assert gate(known + "?" * 400, known + "u" * 20 + "f" * 380, known + "f" * 400)[0] == 1
+    check = sitegen.gate(tmp_path, "new", "old")["checks"][0]
+    assert (check["name"], check["value"], len(check["ids"])) == ("unlabelled", "unclear", 20)
+    give_labels(tmp_path, check["ids"], "unclear")
+    assert sitegen.gate(tmp_path, "new", "old")["result"] == "fail"
+
+
+def test_abstentions_that_only_move_to_other_unlabelled_cases_stop_nothing(gate):
+    known, some, others = "mf" * 10, "u" * 10 + "f" * 390, "f" * 390 + "u" * 10
+    assert gate(known + "?" * 400, known + some, known + others)[0] == 0
+
+
+def test_a_fall_in_cases_caught_says_how_much_of_it_is_abstention(gate):
+    labels = "m" * 20 + "f" * 20
+    _, text = gate(labels, five("u" + labels[1:]), five("u" * 6 + "ff" + labels[8:]))
+    assert re.search(r"caught .*? 60.0% .*?Abstentions on those cases from 5.0% to 30.0%", text)
+    assert "Abstentions on those cases from 2.5% to 15.0%" in text
 
 
 def give_labels(folder, ids, option):

@@ -168,7 +168,7 @@ def test_a_bad_policy_stops_the_gate_and_is_left_alone(approved, old, new, why):
 
 
 def test_a_slow_slide_is_caught_against_the_approved_run(approved):
-    assert gate(approved).output.startswith(f"Gate passed: wren@{FIRST} is the approved run")
+    assert gate(approved).output.startswith(f"Gate passed: wren@{FIRST}, the approved run")
     for week in range(1, 5):
         add(approved, f"2027-02-0{week}", wrong=range(1, 16 * (week - 1), 3))
     assert states(approved)[:2] + states(approved)[-1:] == [None, "pass", "fail"]
@@ -285,7 +285,7 @@ def test_labels_move_no_policy_but_may_end_its_support(approved):
     assert {name for name, _ in open_rows(approved)} == {"policy"}
     built = site_of(approved)
     for path in ("index.html", "history.html"):
-        assert "labels no longer support the policy" in built.text(path)
+        assert "no longer supports the policy" in built.text(path)
     assert policy_in(approved) == policy
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from sitegen.charts import palette
 from sitegen.charts.lettering import wrap
 from sitegen.report import formats
-from sitegen.report.source import Source
+from sitegen.report.source import Provenance
 from sitegen.templating import new_environment
 
 MARGIN = 28
@@ -62,7 +62,7 @@ class _Line:
     bold: bool
 
 
-def framed(drawing: Drawing, words: Words, source: Source, rows: Any, width: int) -> str:
+def framed(drawing: Drawing, words: Words, source: Provenance, rows: Any, width: int) -> str:
     """The text of an SVG file `width` pixels wide, which holds `rows` as its metadata."""
     inner, lines, y = width - 2 * MARGIN, list[_Line](), 20.0
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from sitegen.charts import palette
 from sitegen.charts.engine import engine
 from sitegen.charts.frame import Drawing, Words, framed
-from sitegen.report.source import Source
+from sitegen.report.source import Provenance
 
 Rows = list[dict[str, Any]]
 _SVG = re.compile(r'<svg [^>]*?width="([\d.]+)" height="([\d.]+)"[^>]*>(.*)</svg>', re.S)
@@ -55,7 +55,7 @@ class Chart:
         opening = Markup('<svg viewBox="0 0 {:g} {:g}" role="img" aria-label="{}">')
         return opening.format(width, height, self.words.title) + Markup(f"{body}</svg>")
 
-    def standalone(self, source: Source) -> str:
+    def standalone(self, source: Provenance) -> str:
         """An SVG file's text, with the chart's words, its `source` and its rows inside it."""
         width, height, body = self._parts
         words = replace(self.words, href=f"{self.words.href}#chart-{self.key}")

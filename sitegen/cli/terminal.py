@@ -17,7 +17,7 @@ def paragraph(text: str) -> str:
 
 
 def table(rows: list[list[str]]) -> str:
-    rows = [[formats.shorten(formats.printable(cell), 60) for cell in row] for row in rows]
+    rows = [[formats.shorten(formats.printable(cell), 80) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
@@ -48,7 +48,8 @@ def _switch_text(report: Report, switch: SwitchScore) -> Iterator[str]:
         checks = switch_words.telling(report, score).checklist(score.checks)
         yield table(checks.cells())
         remedies = checks.remedies() if score.verdict == "not shown" else []
-        yield "\n".join(map(paragraph, [switch_words.basis(report, score), *remedies]))
+        if notes := list(filter(None, [switch_words.basis(report, score), *remedies])):
+            yield "\n".join(map(paragraph, notes))
     yield paragraph(switch_words.fine_print(report, switch))
 
 

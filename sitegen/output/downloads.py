@@ -15,7 +15,7 @@ import numpy as np
 from sitegen.charts.picture import Chart
 from sitegen.report import write_up
 from sitegen.report.model import Report
-from sitegen.report.source import Source
+from sitegen.report.source import Provenance
 from sitegen.report.summary import summary_json
 from sitegen.study.model import Answer, Study
 from sitegen.study.sheet import sheet_rows
@@ -60,7 +60,7 @@ def jobs(report: Report, base_url: str | None = None) -> list[Callable[[], Files
     return [*(partial(make, report) for make in (_study_zip, _answer_tables, _summary)), *queue]
 
 
-def chart_files(chart: Chart, source: Source) -> Files:
+def chart_files(chart: Chart, source: Provenance) -> Files:
     """A chart as an SVG that names its `source`, and its rows as CSV."""
     yield f"charts/{chart.key}.svg", chart.standalone(source).encode()
     table = [list(chart.rows[0]), *(list(row.values()) for row in chart.rows)]

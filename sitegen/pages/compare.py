@@ -41,12 +41,14 @@ class ComparePage(Page):
     axis: Axis
     # The largest p-value at which a gap counts.
     alpha: float
-    charts: list[Chart]
+    # Each with whether its caveats are new to the page.
+    charts: list[tuple[Chart, bool]]
 
     @classmethod
     def of(cls, context: Context, number: int) -> Self:
         report, charts = context.report, context.charts
         standing, verdict = report.figures.standing, verdicts.of_pairs(report)
+        shown = [chart for chart in charts.values() if chart.kind in ("trade-off", "waits")]
         pairs, grid = standing.ranked_pairs, report.figures.grid
         rows = [
             PairRow(
@@ -67,5 +69,8 @@ class ComparePage(Page):
             rows=rows,
             axis=Axis.around_zero(pair.interval for pair in pairs),
             alpha=ALPHA,
-            charts=[chart for chart in charts.values() if chart.kind in ("trade-off", "waits")],
+            charts=[
+                (chart, all(chart.words.caveats not in other.words.caveats for other in shown[:n]))
+                for n, chart in enumerate(shown)
+            ],
         )

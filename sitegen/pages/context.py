@@ -14,7 +14,7 @@ from sitegen.pages.environment import Asset, asset, script
 from sitegen.pages.publication import Publication
 from sitegen.report import history
 from sitegen.report.model import Report
-from sitegen.report.source import Source
+from sitegen.report.source import Provenance
 from sitegen.study.withheld import Withheld
 
 T = TypeVar("T")
@@ -63,8 +63,8 @@ class Context:
         return markdown.inline(self.report.study.settings.credit or "")
 
     @cached_property
-    def source(self) -> Source:
-        return Source.of(self.report, self.credit.striptags(), self.base_url)
+    def source(self) -> Provenance:
+        return Provenance.of(self.report, self.credit.striptags(), self.base_url)
 
     @cached_property
     def site_script(self) -> Asset:

@@ -61,6 +61,7 @@ class EvaluatorPage(Page):
         size = f"{cases} × {formats.plural(score.passes, report.names.pass_word)}"
         if score.gaps:
             size = f"{formats.plural(score.answers, 'answer')} to {cases}"
+        graded = f"{report.links.evaluator(score.id)}#graded"
         return cls(
             title=verdict.headline.rstrip("."),
             description=str(verdict),
@@ -69,7 +70,8 @@ class EvaluatorPage(Page):
             about=report.study.evaluators[score.id].description,
             verdict=verdict,
             wrong_href=_wrong_href(report, score),
-            cells=scoreboard.cells(report, score),
+            # Grades have a section of their own.
+            cells=[c for c in scoreboard.cells(report, score) if c.href != graded],
             agreement=scoreboard.agreement_cells(report, score),
             cost_notes=list(scoreboard.cost_notes(report, [score])),
             basis=sampling.basis(report),

@@ -61,10 +61,11 @@ def kind_table(report: Report) -> KindTable | None:
 
 def _row(report: Report, name: str, score: SwitchScore, href: str, stem: Name) -> KindRow:
     """`stem` is how the names of its figures' selections start."""
+    verdict, whole = switch.brief(report, score), report.figures.switch
     return KindRow(
         name=name,
         score=score,
-        verdict=switch.brief(report, score),
+        verdict=Verdict(verdict.headline) if whole and switch.lead_says_all(whole) else verdict,
         band=bands.label(report, score, score.queue_rule),
         gain=formats.UNKNOWN if score.gain is None else f"{formats.times(score.gain)}×",
         href=href,

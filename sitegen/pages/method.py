@@ -46,6 +46,8 @@ class MethodPage(Page):
 
     study: Study
     limits: list[Note]
+    # Those that the study's own account has covered in words.
+    folded_limits: list[Note]
     # Whether there are enough evaluators for their agreement to cast doubt on a label.
     can_dispute: bool
     second_look: Note | None
@@ -63,7 +65,7 @@ class MethodPage(Page):
     @classmethod
     def of(cls, context: Context, number: int) -> Self:
         report = context.report
-        limits = [*caveats.warnings(report), *caveats.limits(report)]
+        limits = [*caveats.warnings(report), *caveats.further_limits(report)]
         cases = formats.plural(report.figures.cases, "case")
         people = report.figures.labellers
         near = {s.id: people.evaluators[s.id] for s in report.figures.ranked if people.evaluators}
@@ -73,6 +75,7 @@ class MethodPage(Page):
             description=" ".join([f"{verdicts.scale(report)}.", *(note.title for note in limits)]),
             study=report.study,
             limits=limits,
+            folded_limits=[note for note in caveats.limits(report) if note not in limits],
             can_dispute=len(report.runs) > 1,
             second_look=look_first.second_look(report),
             doubted=_doubted(report),

@@ -100,4 +100,7 @@ def _switch_summary(report: Report) -> SwitchSummary | None:
     if not (wanted and score):
         return None
     question = switch.question(report, wanted)
-    return SwitchSummary(question, switch.lead(report, score), kind_table(report))
+    lead = switch.lead(report, score)
+    # The scoreboard, just below, has both accuracies.
+    detail = lead.detail.removeprefix(switch.accuracies(report, score)).strip()
+    return SwitchSummary(question, Verdict(lead.headline, detail), kind_table(report))

@@ -20,10 +20,10 @@ from sitegen.study.settings import Switch
 
 @dataclass(frozen=True)
 class Judged:
-    """The checklist for all cases, or for one kind, which then has a name and its own verdict."""
+    """The checklist for all cases, or for one kind, which then has a name."""
 
     kind: str | None
-    verdict: Verdict
+    verdict: Verdict | None
     wants_labels: bool
     checks: Checklist
     basis: str
@@ -92,7 +92,7 @@ def _replay(context: Context, wanted: Switch, score: SwitchScore) -> Replay:
         judged=[
             Judged(
                 kind=None if value is None else switch.kind_name(wanted.by or "", value),
-                verdict=switch.brief(report, each),
+                verdict=None if switch.lead_says_all(score) else switch.brief(report, each),
                 wants_labels=bool(each.more_labels or each.reason == "copied labels")
                 and bool(report.figures.queue.first_rows),
                 checks=_checklist(report, each, value),

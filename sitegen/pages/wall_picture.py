@@ -12,7 +12,7 @@ from sitegen.pages.wall import Group, Panel, Wall
 from sitegen.report import formats, small_print
 from sitegen.report.model import Report
 from sitegen.report.names import humanise
-from sitegen.report.source import Source
+from sitegen.report.source import Provenance
 from sitegen.scoring.kinds import Kind
 
 PATH = "charts/wall.svg"
@@ -38,7 +38,7 @@ class _Block:
     bars: list[tuple[str, float, float, float]] = field(default_factory=list)
 
 
-def wall_svg(report: Report, wall: Wall, source: Source) -> str:
+def wall_svg(report: Report, wall: Wall, source: Provenance) -> str:
     cell = _LARGE_CELL if wall.few_cases else _CELL
     blocks = [
         _block(report, group, panel, cell, first=number == 0)

@@ -51,7 +51,7 @@ def limits(report: Report) -> Iterator[Note]:
 
 
 def further_limits(report: Report) -> list[Note]:
-    """For a short page, which shows the study's own limits as well."""
+    """Those that stand beside the study's own account of its limits."""
     return [note for note in limits(report) if not (report.study.limits and note.key in _USUAL)]
 
 

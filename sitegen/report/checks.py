@@ -25,6 +25,8 @@ class Line:
     # What would settle an unknown check, or the cases at fault in a failed one.
     remedy: str = ""
     href: str | None = None
+    # How the share of answers that abstain changes on its cases, as in "from 5% to 9%".
+    abstained: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ class Checklist:
         return f"Each label and tag: {plural(len(self.folded), 'check')}"
 
     def cells(self) -> list[list[str]]:
-        rows = [[e.result.capitalize(), e.title, e.cases, e.needs, e.found] for e in self.lines]
+        rows = []
+        for e in self.lines:
+            rows.append([e.result.capitalize(), e.title, e.cases, e.needs, e.found])
+            rows += [["", "Abstentions on those cases", "", "", e.abstained]] * bool(e.abstained)
         return [HEADINGS, *rows, *([["Pass", self.fold, "", "", ""]] if self.folded else [])]
 
     def decided(self) -> "Checklist":
@@ -75,7 +80,10 @@ class Telling:
             words = self.title(check), f"{check.cases:,}" if check.cases else ""
             figures = self.needs(check), self.found(check), self.remedy(check)
             line = Line(check.result, *words, *figures, href(check) if check.cases else None)
-            lines[check.is_slice and check.result == "pass"].append(line)
+            if check.abstained and any(check.abstained):
+                before, now = (percent(round(share, 9)) for share in check.abstained)
+                line = replace(line, abstained=f"from {before} to {now}")
+            lines[check.is_folded].append(line)
         return Checklist(*lines)
 
     def _quoted(self, name: str | None) -> str:

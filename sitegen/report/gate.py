@@ -26,8 +26,8 @@ def _saved(study: Study, gate: Gate) -> list[SavedRun]:
 
 def headline(study: Study, gate: Gate) -> str:
     new, old = _saved(study, gate)
-    against = "is the approved run" if new is old else f"against {study.called(old)}"
-    return f"Gate {_RESULTS[gate.result]}: {study.called(new)} {against}"
+    against = ", the approved run" if new is old else f" against {study.called(old)}"
+    return f"Gate {_RESULTS[gate.result]}: {study.called(new)}{against}"
 
 
 def opening(study: Study, gate: Gate) -> Iterator[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sitegen.report import policy
+from sitegen.report import policy, robustness
 from sitegen.report.checks import Checklist, Telling
-from sitegen.report.formats import listed, plural
+from sitegen.report.formats import listed, percent, plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.history import SOUND, Course, State, Step
 from sitegen.scoring.switch.checks import Check
+from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.runs import UNDATED, SavedRun, rival
 from sitegen.study.slugs import slug
 
@@ -22,7 +23,7 @@ _STATES: dict[State, str] = {
 _LAPSES = {
     "worse": "now worse than the goals allow",
     "not worth it": "no longer worth it",
-    "not shown": "no longer shown",
+    "not shown": "no longer proved",
 }
 
 
@@ -86,10 +87,17 @@ def _failure(
     # The largest fall says most about where the harm is.
     worst = min(falls, key=lambda c: (c.name != "accuracy", c.with_fallback, c.found or 0))
     what, fall = telling.title(worst), telling.found(replace(worst, p=None))
-    if worst.name == "accuracy" and not worst.with_fallback:
-        head = f"{whose} is worse than {'the approved one' if course.approved else 'its first'}."
-        return head, f"Its accuracy fell {fall}."
-    return f"{whose} fails {count}.", f"The largest fall is in {what[0].lower()}{what[1:]}: {fall}."
+    # The gate counts each label once, and the queue picks hard cases to label.
+    estimated = report.figures.sampled.estimated
+    fall += " among the labelled cases" * estimated
+    if worst.name != "accuracy" or worst.with_fallback:
+        what = what[0].lower() + what[1:]
+        return f"{whose} fails {count}.", f"The largest fall is in {what}: {fall}."
+    before = next((s.accuracy for s in course.steps if s.saved is course.baseline), step.accuracy)
+    if estimated and (step.accuracy.value or 0) < (before.value or 0):
+        fall = f"from about {percent(before)} to {percent(step.accuracy)}"
+    head = f"{whose} is worse than {'the approved one' if course.approved else 'its first'}."
+    return head, f"Its accuracy fell {fall}."
 
 
 def _row(telling: Telling, check: Check) -> str:
@@ -142,14 +150,22 @@ def lapse(report: Report) -> Note | None:
     if not history.support or history.support.result == "pass":
         return None
     kinds = [
-        f"{policy.kind_title(history.by, kind)}: {_LAPSES[each.verdict]}."
+        f"{policy.kind_title(history.by, kind)}: {_lapsed(each)}."
         for kind, each in history.verdicts.items()
         if each.verdict != "shown"
     ]
-    head = "Today’s labels no longer support the policy."
+    head = "The study no longer supports the policy."
     if history.mismatch:
         head, kinds = "The policy no longer fits the study.", [history.mismatch]
     return Note("policy", head, " ".join(kinds), href, "See the policy")
+
+
+def _lapsed(decision: Decision) -> str:
+    first = decision.checks[0]
+    if first.name != "variant":
+        return _LAPSES[decision.verdict]
+    how = "fails" if first.result == "fail" else "has not passed"
+    return f"{how} the {robustness.called(first.value)} test"
 
 
 def warnings(report: Report) -> Iterator[Note]:

@@ -25,6 +25,10 @@ class Cell:
     def full_heading(self) -> str:
         return f"{self.heading}: {self.gloss}" if self.gloss else self.heading
 
+    @property
+    def is_known(self) -> bool:
+        return self.text not in (formats.UNDEFINED, formats.UNKNOWN)
+
 
 def cells(report: Report, score: Score) -> list[Cell]:
     """An evaluator's cells after accuracy. Every evaluator gets the same columns."""

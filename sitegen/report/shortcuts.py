@@ -33,6 +33,9 @@ def cases_with(feature: str) -> str:
     field, _, value = feature.partition(" = ")
     if field == "spans" and value.isdecimal():
         return f"Cases with {formats.plural(int(value), 'piece')} of code"
+    *parents, leaf = field.replace("_", " ").split(".")
+    if parents and value:
+        return f"Cases with the {leaf} “{value}” in their {' '.join(parents)}"
     return f"Cases whose “{field}” is “{value}”" if value else f"Cases with “{feature}”"
 
 

@@ -11,7 +11,7 @@ _TITLE_CHARACTERS, _TASK_CHARACTERS, _CREDIT_CHARACTERS = 120, 260, 300
 
 
 @dataclass(frozen=True)
-class Source:
+class Provenance:
     """All plain text. `credit` and `recorded` are empty when the study does not state them."""
 
     title: str

@@ -71,6 +71,11 @@ def lead(report: Report, switch: SwitchScore) -> Verdict:
     return found
 
 
+def lead_says_all(switch: SwitchScore) -> bool:
+    """Whether each kind's own verdict would only repeat the lead."""
+    return all(headline(each) == headlines.CANNOT for each in switch.by_kind.values())
+
+
 def brief(report: Report, switch: SwitchScore) -> Verdict:
     """One verdict, with its reason."""
     words, detail = headline(switch), " ".join(filter(None, _detail(report, switch)))
@@ -80,11 +85,16 @@ def brief(report: Report, switch: SwitchScore) -> Verdict:
     return Verdict(words, detail)
 
 
+def accuracies(report: Report, switch: SwitchScore) -> str:
+    new, old = report.name[switch.candidate], report.name[switch.incumbent]
+    theirs = percent(switch.incumbent_accuracy)
+    return f"{new} is right {percent(switch.candidate_accuracy)} of the time, and {old} {theirs}."
+
+
 def _detail(report: Report, switch: SwitchScore) -> list[str]:
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     rule, first, words = switch.queue_rule, switch.checks[0], headline(switch)
-    theirs = percent(switch.incumbent_accuracy)
-    alone = f"{new} is right {percent(switch.candidate_accuracy)} of the time, and {old} {theirs}."
+    alone = accuracies(report, switch)
     work = f"{percent(rule.handed_on, 0)} of the work"
     if words == headlines.CANNOT:
         return ["Both are right about as often as guessing."]
@@ -100,13 +110,10 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
     if switch.verdict == "shown":
         return [alone, f"It {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
-        wanted = report.study.settings.switch
-        target = wanted.target_accuracy if wanted else None
-        goal = "do nearly as well" if target is None else f"reach {percent(target)}"
-        sent = f"send {percent(rule.handed_on, 0)} of the cases on to {old}"
-        # By itself, a small share would read as good news.
-        catch = ", which saves too little" * ((rule.handed_on.value or 0) < 0.5)
-        return [alone, f"To {goal}, {new} would have to {sent}{catch}."]
+        # A small share would read as good news.
+        most = (rule.handed_on.value or 0) >= 0.5
+        catch = f"it would still do {work}" if most else "that would save too little"
+        return [alone, f"You could keep {old} as a backup, but {catch}."]
     if switch.verdict == "not worth it":
         return [alone, f"But it {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
     if switch.verdict == "worse":
@@ -162,6 +169,8 @@ def _shortfall(report: Report, switch: SwitchScore, check: Check) -> str:
         return f"The target is {percent(check.needs)}, and {low}."
     where = "" if check.name == "accuracy" else f" on {title[0].lower()}{title[1:]}"
     where = where.replace(" on accuracy ", " ")
+    if not bands.keeps_all(switch, switch.queue_rule):
+        new, old = f"With {old} as a backup, {new}", f"{old} alone"
     if check.result == "fail" and report.figures.sampled.estimated:
         # A few labels can show that there is a fall long before they show its size.
         most, least = map(points, check.interval)
@@ -215,16 +224,16 @@ def checklist(report: Report, switch: SwitchScore, kind: str | None = None) -> C
 
 
 def basis(report: Report, switch: SwitchScore) -> str:
-    """What a checklist's figures are of."""
+    """What a checklist's figures are of. Empty for the candidate alone."""
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     rule, parts = switch.queue_rule, []
     if not bands.keeps_all(switch, rule):
         kept = bands.kept_answers(report, switch, rule)
-        parts.append(f"Below, {new}’s {kept} are kept. {old} answers the rest.")
-    widened = ", widened for repeated looks" * report.figures.sampled.estimated
-    parts.append(f"A minus means worse than {old} alone. Brackets give 95% intervals{widened}.")
-    if switch.verdict == "shown" and switch.step:
-        parts.append(f"Keeping more is ruled out by: {obstacle(report, switch, switch.step - 1)}.")
+        parts.append(f"The mix tested here takes {new}’s {kept}. {old} answers the rest.")
+    step = switch.step if switch.verdict == "shown" else None
+    if step and (check := switch.decision.obstacles[step - 1]):
+        title = telling(report, switch).title(check)
+        parts.append(f"Taking more of {new}’s would not pass this check: {title}.")
     return " ".join(parts)
 
 
@@ -236,8 +245,11 @@ def obstacle(report: Report, switch: SwitchScore, step: int) -> str:
 
 
 def fine_print(report: Report, switch: SwitchScore) -> str:
-    """What else the judged rule would mean."""
-    parts, rule, wanted = [], switch.queue_rule, report.study.settings.switch
+    """How to read the checklists, and what else the judged rule would mean."""
+    rule, wanted = switch.queue_rule, report.study.settings.switch
+    widened = ", widened for repeated looks" * report.figures.sampled.estimated
+    old = report.name[switch.incumbent]
+    parts = [f"A minus means worse than {old} alone. Brackets give 95% intervals{widened}."]
     if rule.new_case_speedup is not None:
         first = f"of the first {report.names.pass_word}, since later ones were quicker; "
         first *= bool(rule.first_pass_speedup)

@@ -6,14 +6,14 @@ from sitegen.report import caveats, formats, small_print, verdicts
 from sitegen.report.formats import markdown_text, percent
 from sitegen.report.model import Report
 from sitegen.report.scoreboard import markdown_table
-from sitegen.report.source import Source, how_to_get_generator, task
+from sitegen.report.source import Provenance, how_to_get_generator, task
 from sitegen.scoring.evaluator.accuracy import Score
 from sitegen.scoring.stats import Share
 
 _NAME_CHARACTERS = 24
 
 
-def scoreboard(report: Report, source: Source) -> str:
+def scoreboard(report: Report, source: Provenance) -> str:
     """The task, the verdict, a table of at most six columns, and the small print."""
     scores, columns = report.figures.ranked, _columns(report)
     rows = [list(columns), *([cell(score) for cell in columns.values()] for score in scores)]
@@ -91,7 +91,7 @@ def _mistakes_key(report: Report) -> str:
     return key
 
 
-def citation(report: Report, source: Source) -> str:
+def citation(report: Report, source: Provenance) -> str:
     return small_print.joined(
         f"“{source.title}”.",
         source.recorded or "No date.",

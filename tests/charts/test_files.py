@@ -93,7 +93,8 @@ def test_a_file_and_its_page_give_the_same_caveats(built, key, phrases):
     in_file = said((built.site / f"charts/{key}.svg").read_bytes())
     on_page = built.page("compare.html").find(id=f"chart-{key}")
     for phrase in phrases:
-        assert phrase in in_file and phrase in on_page.text
+        assert phrase in in_file and phrase in on_page.parent.text
+    assert on_page.parent.text.count("not like for like") == 1
     drawn = on_page.svg.text
     assert "4-5" in drawn and "4-6" in drawn
 

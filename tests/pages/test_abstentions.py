@@ -47,4 +47,5 @@ def test_history_shows_that_a_fall_in_cases_caught_is_abstention(tmp_path):
     assert latest["“Spoilt” caught"] == ["70.0%", "28"]
     assert latest["Abstained on those"] == ["25.0%", "10"]
     chart = (built.site / "charts/ash.history.csv").read_text("utf-8-sig").splitlines()
-    assert [float(row["share_abstained"]) for row in csv.DictReader(chart)] == [0, 0.25]
+    shares = [float(row["share_of_positives_abstained"]) for row in csv.DictReader(chart)]
+    assert shares == [0, 0.25]

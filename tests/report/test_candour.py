@@ -51,7 +51,7 @@ def test_a_switch_is_shown_only_on_whole_data(tmp_path, candidate, verdict, word
         tmp_path, {"ash": candidate, "birch": answers(100)}, switch=SWITCH, sample="random"
     )
     assert sitegen.score(built.study)["switch"]["verdict"] == verdict
-    assert words in built.text("index.html")
+    assert words in built.text("switch.html")
 
 
 def test_one_timing_makes_no_speed_claim(tmp_path):

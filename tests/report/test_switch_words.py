@@ -23,7 +23,7 @@ SENTENCES = {
         (10, "f-f"),
     ],
     "Keep the answers that new is sure of, and leave 20% of the work to old.": SURE_WHEN_RIGHT,
-    "To do nearly as well, new would have to send 80% of the cases on to old.": [
+    "You could keep old as a backup, but it would still do 80% of the work.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
     ],
@@ -52,7 +52,12 @@ SENTENCES = {
             "3.33 times as cheap, and is right 100%",
         ),
         ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
-        (SURE_WHEN_RIGHT, {"new_ms": 60}, "20% of the cases on to old, which saves too little."),
+        (SURE_WHEN_RIGHT, {"new_ms": 60}, "as a backup, but that would save too little."),
+        (
+            [(40, "fff", 0.9), (10, "fmf", 0.6)],
+            {},
+            "With old as a backup, new may be as good as old alone, but",
+        ),
         ([(500, "fff")], {"sample": "chosen"}, "Good enough on these cases. They are not known"),
         (
             [(1970, "fff"), (30, "mfm")],

@@ -116,7 +116,7 @@ class Cascade:
         (count, weight), (of, of_weight) = self._kept(fact, hits, rate), self._kept(fact, True, 1)
         return [Share.weighing(*each) for each in zip(count, of, weight, of_weight, strict=True)]
 
-    def _together(self, fact: Fact) -> list[Share]:
+    def together(self, fact: Fact) -> list[Share]:
         """At each threshold, how often a fact holds of the answer that would be used."""
         alone, whole = self.share(fact), self.total(fact.among, fact.weights)
         new, new_weight = self._kept(fact, fact.new, fact.new)
@@ -160,7 +160,7 @@ class Cascade:
             sums = self.kept_sums(hits), self.kept_sums(hits * pairing.candidate.parts)
             return [Share.weighing(n, answers, w, cases) for n, w in zip(*sums, strict=True)]
 
-        accuracy = self._together(right)
+        accuracy = self.together(right)
         kept_accuracy = self._among_kept(right, right.new, right.new)
         thresholds = self._thresholds
         columns: dict[str, list[Any]] = {
@@ -176,8 +176,8 @@ class Cascade:
             "kept_accuracy": kept_accuracy,
             "kept_agreement": self._among_kept(same, same.old, same.old_rate),
             "accuracy": accuracy,
-            "recall": self._together(pairing.caught),
-            "false_clears": self._together(pairing.cleared),
+            "recall": self.together(pairing.caught),
+            "false_clears": self.together(pairing.cleared),
             "handed_on": [
                 Share.weighing(answers - n, answers, cases - w, cases)
                 for n, w in zip(kept, weight, strict=True)

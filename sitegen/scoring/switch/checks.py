@@ -42,6 +42,8 @@ class Check:
     before: float | None = None
     p: float | None = None
     with_fallback: bool = False
+    # The share of answers to its cases that abstain: the other grader's, and then the new one's.
+    abstained: tuple[float, float] | None = None
     # What is at fault, where that is not a figure.
     note: str | None = None
     # How many cases it is over, and which.
@@ -66,6 +68,11 @@ class Check:
     @property
     def is_slice(self) -> bool:
         return self.name in SLICES
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether one line stands for it and others like it."""
+        return self.is_slice and self.result == "pass"
 
 
 def result_of(passed: Any, failed: Any = False) -> Result:

@@ -18,10 +18,6 @@ _ALLOWED, _FALSE_STOPS = 0.05, 0.005
 TO_LABEL, _FEWEST = 20, 5
 
 
-def _watched(grid: Grid) -> list[str]:
-    return [outcome for outcome in grid.question.outcomes if outcome != grid.question.abstain]
-
-
 def _first(grid: Grid, cases: Mask) -> Ints:
     """The first of these that came with no label. Labelling them brings up no others."""
     order = grid.sample.frame.order
@@ -31,7 +27,10 @@ def _first(grid: Grid, cases: Mask) -> Ints:
 
 def unlabelled_drift(grid: Grid, new: Run, old: Run) -> Iterator[Check]:
     """Whether it has stopped giving an outcome, and if so, whether a few labels bear it out."""
-    cases, watched = np.flatnonzero(new.covers & old.covers & ~grid.labelled), _watched(grid)
+    cases, watched = (
+        np.flatnonzero(new.covers & old.covers & ~grid.labelled),
+        grid.question.outcomes,
+    )
     for outcome in watched if len(cases) else ():
         gives = [grid.is_outcome(run.choice, outcome) for run in (new, old)]
         now, before = (run.by_case(each) for run, each in zip((new, old), gives, strict=True))
@@ -43,6 +42,8 @@ def unlabelled_drift(grid: Grid, new: Run, old: Run) -> Iterator[Check]:
         fell = change < -_ALLOWED and p <= _FALSE_STOPS / len(watched)
         # As many others may have been given it instead, which leaves the total as it was.
         mostly = stats.total((before - now)[cases][dropped[cases]]) > max(had / 2, _FEWEST - 0.5)
+        # An unchanged grader's abstentions wander from case to case, so only their total tells.
+        mostly = mostly and outcome != grid.question.abstain
         first = _first(grid, dropped)[: TO_LABEL * (fell or mostly)]
         waiting, done = first[~grid.labelled[first]], first[grid.labelled[first]]
         # These labels speak for all that it dropped. Among many others they would move no figure.
@@ -91,7 +92,7 @@ def left_out(grid: Grid, new: Run, old: Run) -> Mask:
     It need not be asked them all, but a log that loses the flagged ones would hide any drift.
     """
     cases, found = old.covers & ~grid.labelled, np.zeros_like(old.covers)
-    asked, watched = (cases & new.covers).sum() / max(1, cases.sum()), _watched(grid)
+    asked, watched = (cases & new.covers).sum() / max(1, cases.sum()), grid.question.outcomes
     for outcome in watched:
         had = cases & grid.is_outcome(old.majority, outcome)
         kept, count = int((had & new.covers).sum()), int(had.sum())

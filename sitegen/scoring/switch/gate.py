@@ -158,7 +158,7 @@ class _Versions:
             check = self._check(measure, cases, level)
             many = measure.tagged and measure.tagged.tag not in grid.broad_tags
             if not (many and check.result == "pass"):
-                yield check
+                yield self._with_abstentions(check)
         if grid.positive.any():
             yield self._lost()
 
@@ -184,6 +184,18 @@ class _Versions:
             rows=cases,
             named=fall.ask_again[: 0 if excused else None],
         )
+
+    def _with_abstentions(self, check: Check) -> Check:
+        """A fall may be wrong decisions, or only more cases left undecided."""
+        abstain, cases = self.grid.question.abstain, check.rows[self.old.covers[check.rows]]
+        told = check.figure == "recall" or check.name == "accuracy"
+        if not (abstain and told and len(cases)) or check.is_folded:
+            return check
+        before, now = (
+            float(run.by_case(self.grid.is_outcome(run.choice, abstain))[cases].mean())
+            for run in (self.old, self.new)
+        )
+        return replace(check, abstained=(before, now))
 
     def _allowed(self, measure: Measure, cases: Ints) -> float:
         grid = self.grid

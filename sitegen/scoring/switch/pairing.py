@@ -91,6 +91,10 @@ class Pairing:
         return self._outcome(self.grid.question.negative)
 
     @cached_property
+    def abstained(self) -> Fact:
+        return self._outcome(self.grid.question.abstain)
+
+    @cached_property
     def same(self) -> Fact:
         """`old` and `old_rate` say whether the incumbent gives the candidate's answer."""
         new, old = self.candidate, self.incumbent

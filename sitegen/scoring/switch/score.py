@@ -13,7 +13,7 @@ from sitegen.scoring.switch.certainty import Signal
 from sitegen.scoring.switch.checks import Check, worst_first
 from sitegen.scoring.switch.goals import DEFAULT_MARGIN
 from sitegen.scoring.switch.pairing import Basis, Pairing, Spend
-from sitegen.scoring.switch.verdict import Decision, Verdict, decide
+from sitegen.scoring.switch.verdict import Decision, Ruling, decide
 from sitegen.study.settings import Switch
 
 
@@ -27,7 +27,7 @@ class SwitchScore:
     coverage: Share
     missing_cases: Mask
     # With `by`, these are the verdict and reason of the kind that fares worst.
-    verdict: Verdict
+    verdict: Ruling
     reason: str
     checks: list[Check]
     more_labels: int | None
@@ -103,7 +103,7 @@ def decide_kinds(pairing: Pairing, switch: Switch) -> dict[str, tuple[Cascade, D
 
 def together(kinds: dict[str, Decision]) -> Decision:
     """All the kinds' checks. There is no band for them all, so its step is the most cautious."""
-    worst = min(kinds.values(), key=lambda each: get_args(Verdict).index(each.verdict))
+    worst = min(kinds.values(), key=lambda each: get_args(Ruling).index(each.verdict))
     checks = [replace(c, kind=value) for value, each in kinds.items() for c in each.checks]
     return replace(
         worst,

@@ -14,7 +14,7 @@ from sitegen.scoring.switch.goals import Goal, Goals
 from sitegen.scoring.switch.swayed import swayed
 from sitegen.study.settings import Switch
 
-Verdict = Literal["worse", "not worth it", "not shown", "shown"]
+Ruling = Literal["worse", "not worth it", "not shown", "shown"]
 # How many labels to ask for when none has been drawn yet.
 FIRST_BATCH = 40
 # With no labels there is nothing to choose a threshold by.
@@ -25,7 +25,7 @@ _HOPELESS = 1000
 
 @dataclass(frozen=True)
 class Decision:
-    verdict: Verdict
+    verdict: Ruling
     # "met", "no labels", "missing answers", or the name of the check that decides it.
     reason: str
     # The position of the threshold that the verdict and the checks are about.
@@ -62,7 +62,7 @@ class _Judge:
         flat = [self._gain(step), *footing(cascade.pairing, cascade.cases)]
         sides = cascade.pairing.candidate, cascade.pairing.incumbent
         flat += swayed(self._grid, *sides, cascade.cases)
-        checks = [self._check(goal, step, stakes) for goal in goals]
+        checks = [self._with_abstentions(self._check(goal, step, stakes), step) for goal in goals]
         checks = worst_first(map(self._answers_first, [*checks, *flat]))
         open_ = [check for check in checks if check.result != "pass"]
         if not open_:
@@ -86,7 +86,7 @@ class _Judge:
     def _any(self, name: str) -> Mask:
         return np.asarray(np.any([getattr(goal, name) for goal in self._goals.all], axis=0))
 
-    def _walk(self) -> tuple[Verdict, int]:
+    def _walk(self) -> tuple[Ruling, int]:
         goals, failed = self._goals.all, self._any("failed")
         passed = np.all([goal.passed for goal in goals], axis=0)
         steps = np.flatnonzero(self._eligible & self._fast)
@@ -113,7 +113,7 @@ class _Judge:
             steps[min(np.flatnonzero(harder).max(initial=-1) + 1, len(steps) - 1)]
         )
 
-    def _without_labels(self) -> tuple[Verdict, int]:
+    def _without_labels(self) -> tuple[Ruling, int]:
         stated = self._switch.threshold is not None
         usual = min(_DEFAULT_STEP, self._cascade.size - 1)
         return "not shown", int(self._eligible.argmax()) if stated else usual
@@ -154,6 +154,16 @@ class _Judge:
             return check
         unit: int = 10 ** max(0, len(str(math.ceil(more))) - 2)
         return replace(check, more_labels=math.ceil(more / unit) * unit)
+
+    def _with_abstentions(self, check: Check, step: int) -> Check:
+        """A case that is not caught may be let through, or only abstained on."""
+        if check.figure != "recall" or check.is_folded:
+            return check
+        cascade, fact = self._cascade, self._cascade.pairing.abstained
+        inside = np.isin(np.arange(len(fact.among)), check.rows)
+        fact = replace(fact, among=fact.among & inside[:, None])
+        before, now = cascade.share(fact).value, cascade.together(fact)[step].value
+        return check if before is None or now is None else replace(check, abstained=(before, now))
 
     def _answers_first(self, check: Check) -> Check:
         """Asks for no new labels while answers could put those in hand to use."""

@@ -1,5 +1,4 @@
-// Weighs the rates and margins that scoring made, and fills in the report's phrases.
-// `months` and `tell` have twins in Python, which make the worked example.
+// Weighs the rates and margins that scoring made by the reader's figures, and words the result.
 "use strict";
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -38,43 +37,44 @@ function months({ ways, outcomes, dials, power }, inputs) {
   return found;
 }
 
-function tell({ ways, outcomes }, words, inputs, [best, ...others]) {
-  const say = (key, blanks) => words.phrases[key].replace(/{(\w+)}/g, (_, name) => blanks[name]);
-  const rounded = (value, unit) => Math.floor(value / unit + 0.5 + 1e-6) * unit;
-  const count = (value) => (value > 1e-9 && value < 0.5 ? "<1" : rounded(value, 1).toLocaleString("en-US"));
-  function money(value, plus = "") {
-    const size = rounded(Math.abs(value), 0.01);
-    const text = size < 100 ? size.toFixed(2) : count(rounded(size, 10 ** (`${BigInt(Math.floor(size))}`.length - 3)));
-    return `${size ? (value < 0 ? "−" : plus) : ""}$${text}`;
-  }
+/** A half goes up, even if floating point has left it just short. */
+const rounded = (value, unit) => Math.floor(value / unit + 0.5 + 1e-6) * unit;
+const count = (value) => (value > 1e-9 && value < 0.5 ? "<1" : rounded(value, 1).toLocaleString("en-US"));
+
+/** In three digits, or in cents under $100. */
+function money(value, plus = "") {
+  const size = rounded(Math.abs(value), 0.01);
+  const text = size < 100 ? size.toFixed(2) : count(rounded(size, 10 ** (`${BigInt(Math.floor(size))}`.length - 3)));
+  return `${size ? (value < 0 ? "−" : plus) : ""}$${text}`;
+}
+
+/** The texts of a row, after its name. */
+function cells(words, month, cheapest) {
+  const [low, high] = [-1, 1].map((side) => money(month.extra + side * month.margin, "+"));
+  const gap = cheapest ? ["", ""] : [money(month.extra, "+"), `${low} to ${high}`];
+  return [money(month.cost), ...gap, ...Object.keys(words.columns).map((key) => count(month.counts[key]))];
+}
+
+/** A headline, and at most two more sentences. */
+function finding({ outcomes }, words, inputs, [best, ...others]) {
   if (!best) {
     const names = words.outcomes.filter((_, n) => inputs.shares[n] && !outcomes[n].cases).map((name) => `“${name}”`);
-    const listed = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
-    return { lead: [say("unlabelled"), say("no label", { outcomes: listed })], rows: [] };
+    return ["Too few labels to tell.", `No labelled case is ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names)}.`];
   }
-  const blanks = { best: words.ways[best.way], cost: money(best.cost) };
-  function against(key, month) {
-    if (!month) return "";
-    const over = (each) => month.dollars[each] - best.dollars[each];
-    const cause = say(Object.keys(best.dollars).reduce((a, b) => (over(b) > over(a) ? b : a)));
-    return say(key, { next: words.ways[month.way], cost: money(month.cost), cause });
-  }
+  const [name, cost] = [words.ways[best.way], `about ${money(best.cost)} a month`];
+  const rest = best.approved ? [] : [`But this study does not support switching ${words.by_kind ? "every kind of case " : ""}to it.`];
+  if (!best.priced) return [`${name} may be cheapest: ${cost}, plus model calls.`, rest.join("")];
   const [close, alsoClose] = others.filter((month) => month.extra <= month.margin);
-  const dearer = against("dearer", others.find((month) => month.extra > month.margin));
-  const rivals = [against("close", close), alsoClose ? say("others") : dearer];
-  const rest = [!best.approved && say("refused"), ...(best.priced ? rivals : [])];
-  const rows = [best, ...others].map((month) => {
-    const incomplete = outcomes.some(({ cases }, n) => cases !== ways[month.way].cases[n]);
-    const holds = { unapproved: !month.approved, unpriced: !month.priced, incomplete };
-    const [low, high] = [-1, 1].map((side) => money(month.extra + side * month.margin, "+"));
-    return [month.way, [
-      Object.keys(holds).filter((key) => holds[key]).map((key) => say(key)).join("; "),
-      money(month.cost),
-      ...(month === best ? ["", ""] : [money(month.extra, "+"), say("range", { low, high })]),
-      ...Object.keys(words.columns).map((key) => count(month.counts[key])),
-    ]];
-  });
-  return { lead: [say(best.priced ? "cheapest" : "floor", blanks), rest.filter(Boolean).slice(0, 2).join(" ")], rows };
+  const dearer = others.find((month) => month.extra > month.margin);
+  if (close) rest.push(`${words.ways[close.way]} could be just as cheap.`);
+  if (alsoClose) rest.push("So could some of the other options.");
+  if (dearer) {
+    const over = (key) => dearer.dollars[key] - best.dollars[key];
+    const key = Object.keys(best.dollars).reduce((a, b) => (over(b) > over(a) ? b : a));
+    const cause = words.columns[key]?.toLowerCase() ?? "model calls";
+    rest.push(`${words.ways[dearer.way]} would cost about ${money(dearer.cost)}, mainly because of ${cause}.`);
+  }
+  return [`${name} looks cheapest: ${cost}, counting mistakes and reviews.`, rest.slice(0, 2).join(" ")];
 }
 
 /** The choice that is written as `text` or, failing that, the only one that differs just in letter case. */
@@ -120,11 +120,12 @@ const isTracking = (name) => /^(utm_|mc_|_hs|_g[al]$|ref(_src)?$|\w+cl[ik]*d$)/i
     const [text, whole] = [field.box.value.trim(), field === form.checks];
     const value = !text && form.prices.includes(field) ? null : number(text, field.unit);
     // "40.000" is forty thousand to many readers.
-    const good = value <= field.most && !(whole && (text.includes(".") || value % 1));
+    const doubtful = whole ? text.includes(".") || value % 1 : form.costs.includes(field) && /^\$?[1-9]\d{0,2}\.\d{3}$/.test(text);
+    const good = value <= field.most && !doubtful;
     const kind = whole ? "a whole number, such as 40,000"
       : field.unit === "%" ? "a number from 0 to 100" : "a number from 0 to a trillion, such as 2.50";
     field.value = good ? value : field.before;
-    field.fault = good ? "" : `${text ? quoted(text) : "nothing"} is ignored. It takes ${kind}.`;
+    field.fault = good ? "" : `${text ? `${quoted(text)} is ignored` : "this is empty"}. It takes ${kind}.`;
   }
 
   function readBoxes() {
@@ -205,11 +206,16 @@ const isTracking = (name) => /^(utm_|mc_|_hs|_g[al]$|ref(_src)?$|\w+cl[ik]*d$)/i
       prices: new Map(form.prices.map((field) => [field.key.slice("price.".length), field.value])),
       positions: sliders.map((slider) => slider.box.valueAsNumber),
     };
-    const { lead, rows } = tell(counts, words, inputs, months(counts, inputs));
-    lead.forEach((text, n) => write(byId("answer").children[n], text));
-    for (const [way, texts] of rows) lines.get(way).querySelectorAll("b, small").forEach((slot, n) => write(slot, texts[n]));
-    byId("month").querySelector("tbody").replaceChildren(...rows.map(([way]) => Object.assign(lines.get(way), { hidden: false })));
-    byId("month").hidden = !rows.length;
+    const found = months(counts, inputs);
+    finding(counts, words, inputs, found).forEach((text, n) => write(byId("answer").children[n], text));
+    byId("month").querySelector("tbody").replaceChildren(...found.map((month, rank) => {
+      const [line, texts] = [lines.get(month.way), cells(words, month, !rank)];
+      line.querySelectorAll("td > *").forEach((slot, n) => write(slot, texts[n]));
+      line.querySelector(".unapproved").hidden = month.approved;
+      line.querySelector(".unpriced").hidden = month.priced;
+      return Object.assign(line, { hidden: false });
+    }));
+    byId("month").hidden = !found.length;
     for (const { box, fault } of fields) box.ariaInvalid = Boolean(fault);
     for (const { box, texts } of sliders) {
       box.ariaValueText = box.previousElementSibling.textContent = texts[box.value];
