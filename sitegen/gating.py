@@ -11,6 +11,7 @@ from sitegen.errors import SitegenError, plural, quote
 from sitegen.study.memory import collector_paused
 
 if TYPE_CHECKING:
+    from sitegen.scoring.grid import Grid
     from sitegen.scoring.switch.gate import Gate
     from sitegen.study.model import Study
     from sitegen.study.runs import SavedRun
@@ -145,6 +146,21 @@ def suite_data(
     return {"passed": passed, "studies": data, "skipped": [n for n in found if n not in data]}
 
 
+def _drift(grid: Grid, run: SavedRun) -> str | None:
+    """How a run has left the approved one on unlabelled cases, which no verdict can see."""
+    from sitegen.report.checks import Telling
+    from sitegen.scoring.switch.holding import Holder
+
+    study, holder = grid.study, Holder(grid)
+    if not (holder.approved and (found := holder.gate(run, holder.approved))):
+        return None
+    telling = Telling(study, study.called(run), study.called(holder.approved))
+    for check in found.checks:
+        if check.name == "unlabelled" and check.result != "pass":
+            return f"{telling.title(check)} went {telling.found(check)}. {telling.remedy(check)}"
+    return None
+
+
 @collector_paused()
 def approve(folder: Path, *, replace: bool) -> Study:
     """Writes policy.json from today's verdict, and gives the study with it."""
@@ -177,6 +193,8 @@ def approve(folder: Path, *, replace: bool) -> Study:
             raise refuse(f"The version is not pinned. {fault} {remedy}")
         if all(each.verdict != "shown" for each in score.by_kind.values() or [score]):
             raise refuse(f"There is no go-ahead. {lead(report, score)} See `sitegen score`.")
+        if drift := _drift(report.figures.grid, run):
+            raise refuse(f"The labels may not speak for this run. {drift}")
         study.policy = policy_of(study, score, model)
         replace_file(folder / NAME, dump_policy(study.policy))
     return study

@@ -285,8 +285,25 @@ def test_labels_move_no_policy_but_may_end_its_support(approved):
     assert {name for name, _ in open_rows(approved)} == {"policy"}
     built = site_of(approved)
     for path in ("index.html", "history.html"):
-        assert "no longer supports the policy" in built.text(path)
+        assert built.text(path).count("no longer supports the policy") == 1
+    assert built.page("history.html").find(id="verdict").strong.text.startswith("The study no")
     assert policy_in(approved) == policy
+
+
+def test_a_run_that_drifts_on_unlabelled_cases_is_not_approved_in_place_of_another(tmp_path):
+    study = switching(tmp_path / "study", 600)
+    rows = cases(600)
+    write_jsonl(study / "cases.jsonl", rows[:400] + [c | {"expected": None} for c in rows[400:]])
+    (study / "study.lock").unlink()
+    sitegen.freeze(study)
+    assert run("approve", study).exit_code == 0
+    rows = list(answers("2027-02-01", 600, "wren-2"))
+    for row in rows[400:440]:
+        row |= {"answer": "good"} | yes("good", 0.99)
+    add(study, "2027-02-01", rows)
+    refused = run("approve", study, "--replace")
+    assert refused.exit_code == 1 and "Unlabelled cases called “Bad”" in refused.output
+    assert policy_in(study)["model"] == "wren-1"
 
 
 def test_a_changed_question_ends_the_support_even_on_a_site_of_figures(tmp_path):

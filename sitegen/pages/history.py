@@ -11,7 +11,6 @@ from sitegen.pages.environment import Asset, asset, style
 from sitegen.pages.page import Page
 from sitegen.report import history, policy
 from sitegen.report.checks import Checklist, Telling
-from sitegen.report.formats import plural
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.history import Course, Step
 from sitegen.study.evidence import criterion_of
@@ -52,7 +51,7 @@ class Told:
 @dataclass(frozen=True)
 class Approved:
     text: str
-    support: Note
+    lapse: Note | None
     # A title and a rule for each kind, and the checks that it no longer passes.
     rules: list[tuple[str, str]]
     lapsed: list[tuple[str, Checklist]]
@@ -137,10 +136,9 @@ def _approved(report: Report) -> Approved | None:
         policy.rules(report.study),
         Telling(report.study, terms.candidate, terms.fallback),
     )
-    labels = f"There are now {plural(report.figures.labelled, 'label')}."
     return Approved(
         text=policy.approval(report.study),
-        support=history.lapse(report) or Note("policy", "Today’s labels support it.", labels),
+        lapse=history.lapse(report),
         rules=list(rules.values()),
         lapsed=[
             (rules[kind][0], telling.checklist([c for c in each.checks if c.result != "pass"]))

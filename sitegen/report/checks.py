@@ -193,7 +193,7 @@ class Telling:
             return f"See {named}." if len(check.named) else check.note or ""
         match check.wants:
             case "labels" if check.name == "unlabelled":
-                return f"{self.new} no longer says so of many. Label {named}."
+                return f"{self.new} gives that answer much less often. Label {named}."
             case "labels" if check.name == "recall" and len(check.named):
                 return f"No such case has a label. Label those that {self.old} flags: {named}."
             case "labels" if check.name == "recall" and check.standard == "within noise":

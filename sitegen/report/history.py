@@ -110,7 +110,11 @@ def finding(report: Report, course: Course, step: Step) -> Note:
     whose = f"{who}’s {'latest run' if step is course.steps[-1] else _run(run)}"
     it = f"Run “{run.name}”" if run.name and step is course.steps[-1] else "It"
     open_ = [check for check in step.checks if check.result == step.state != "pass"]
+    open_.sort(key=lambda check: check.name == "policy")
     match step.state:
+        # Then the labels or the question have changed, and the run is not at fault.
+        case "fail" | "unknown" if open_ and open_[0].name == "policy" and (note := lapse(report)):
+            head, text = note.title, note.text
         case "fail":
             head, text = _failure(report, course, step, whose, open_)
         case "unfinished":
@@ -164,19 +168,19 @@ def _lapsed(decision: Decision) -> str:
     first = decision.checks[0]
     if first.name != "variant":
         return _LAPSES[decision.verdict]
-    how = "fails" if first.result == "fail" else "has not passed"
-    return f"{how} the {robustness.called(first.value)} test"
+    test = f"the {robustness.called(first.value)} test"
+    return f"fails {test}" if first.result == "fail" else f"{test} needs more answers"
 
 
 def warnings(report: Report) -> Iterator[Note]:
-    if note := lapse(report):
-        yield note
+    notes = []
     for course in report.figures.history.courses.values():
-        step = course.steps[-1]
-        faults = {check.name for check in step.checks if check.result != "pass"}
-        if course.state not in SOUND and (faults != {"policy"} or course.hidden):
-            note = finding(report, course, step)
-            yield note if course.followed else Note(note.key, note.title, note.text)
+        if course.state not in SOUND:
+            note = finding(report, course, course.steps[-1])
+            notes.append(note if course.followed else Note(note.key, note.title, note.text))
+    if (lapsed := lapse(report)) and all(note.title != lapsed.title for note in notes):
+        yield lapsed
+    yield from notes
 
 
 def shown(report: Report, course: Course) -> str:

@@ -16,7 +16,8 @@ from sitegen.study.runs import SavedRun, backdated
 class Holder:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.study, self.policy = grid, grid.study, grid.study.policy
-        self.approved = self.policy and self.study.run_of(self.policy.candidate, self.policy.run)
+        policy = self.policy
+        self.approved = self.study.run_of(policy.candidate, policy.run) if policy else None
         self._baselines: dict[str, Run] = {}
 
     @cached_property
