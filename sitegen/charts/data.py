@@ -57,6 +57,7 @@ def _sweep(report: Report) -> Iterator[Chart]:
                 "accuracy_when_kept": rule.kept_accuracy.value,
                 "accuracy": rule.accuracy.value,
                 "recall": rule.recall.value,
+                "share_of_positives_abstained": rule.positives_abstained.value,
                 "false_clear_answers": rule.false_clears.count if rule.false_clears.of else None,
                 "speedup_times": rule.new_case_speedup,
                 "usd_per_thousand": rule.new_case_usd_per_thousand,

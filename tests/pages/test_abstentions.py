@@ -31,6 +31,16 @@ def test_a_variants_lead_says_where_the_uncaught_cases_went(tmp_path, missed, se
     assert robustness.lead(api.report(sitegen.load(study))).detail == f"{caught} {sentence}"
 
 
+def test_a_variants_check_says_how_much_of_a_fall_is_abstention(tmp_path):
+    ash = answers(LABELS) + answers("f" * 8 + "u" * 12 + LABELS[20:], variant="boast")
+    oak = answers(LABELS) + answers(LABELS, variant="boast")
+    cases = [case | {"evidence": case["id"]} for case in corpus(LABELS)]
+    switch = {"candidate": "ash", "incumbent": "oak"}
+    study = make_study(tmp_path, cases, {"ash": ash, "oak": oak}, variants=BOAST, switch=switch)
+    (check,) = (c for c in sitegen.score(study)["switch"]["checks"] if c["name"] == "variant")
+    assert (check["figure"], check["found"], check["abstained"]) == ("recall", -0.5, [0, 0.3])
+
+
 def test_history_shows_that_a_fall_in_cases_caught_is_abstention(tmp_path):
     runs = {"2027-01-04": LABELS, "2027-02-01": "u" * 10 + "f" * 2 + LABELS[12:]}
     rows = [row for name, letters in runs.items() for row in answers(letters, run=name)]

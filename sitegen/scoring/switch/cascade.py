@@ -37,6 +37,7 @@ class Rule:
     kept_agreement: Share
     accuracy: Share
     recall: Share
+    positives_abstained: Share
     false_clears: Share
     handed_on: Share
     speedup: float | None
@@ -177,6 +178,7 @@ class Cascade:
             "kept_agreement": self._among_kept(same, same.old, same.old_rate),
             "accuracy": accuracy,
             "recall": self.together(pairing.caught),
+            "positives_abstained": self.together(pairing.abstained),
             "false_clears": self.together(pairing.cleared),
             "handed_on": [
                 Share.weighing(answers - n, answers, cases - w, cases)

@@ -43,6 +43,7 @@ class Check:
     p: float | None = None
     with_fallback: bool = False
     # The share of answers to its cases that abstain: the other grader's, and then the new one's.
+    # For a variant, both are the new one's: without it, and with it.
     abstained: tuple[float, float] | None = None
     # What is at fault, where that is not a figure.
     note: str | None = None

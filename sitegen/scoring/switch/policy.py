@@ -141,5 +141,5 @@ def support_check(verdicts: dict[str, Decision], note: str | None) -> Check:
         found=len(verdicts if note else lapsed),
         wants="labels" if any(each.more_labels for each in lapsed) else None,
         more_labels=sum(each.more_labels or 0 for each in lapsed) or None,
-        note=note or ("The site’s history page says why." if lapsed else None),
+        note=note or ("“The policy”, on the history page, says why." if lapsed else None),
     )

@@ -81,7 +81,8 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
             continue
         low, high = gap.interval
         each = replace(row, figure=key, found=-gap.value + 0.0, interval=(-high, -low))
-        each = replace(each, rows=np.flatnonzero(among))
+        abstained = _abstentions(grid, new, among) if key == "recall" else None
+        each = replace(each, rows=np.flatnonzero(among), abstained=abstained)
         if low > 0 and gap.value > SLIGHT - ROUNDING:
             each = replace(each, named=np.flatnonzero(among & (further > 0)), note=None)
             unsure = key is None and new.may_be_noise(grid)
@@ -90,6 +91,15 @@ def _row(grid: Grid, name: str, sides: tuple[Run, Run], cases: Mask, z: float) -
             each = replace(each, result="pass", note=_borrowed(new, sides[0]))
         rows.append(each)
     return min(rows, key=lambda c: (c.result != "fail", c.result == "pass", c.found))
+
+
+def _abstentions(grid: Grid, trial: Trial, cases: Mask) -> tuple[float, float]:
+    """Without the variant, and with it."""
+    before, now = (
+        run.share(grid.is_outcome(run.choice, grid.question.abstain), cases[:, None]).value or 0
+        for run in (trial.plain, trial.altered)
+    )
+    return before, now
 
 
 def _guarded(grid: Grid) -> Iterator[tuple[Figure, Mask]]:
