@@ -68,7 +68,7 @@ def read(request: Request) -> Source:
         date=min(each.text("recordedAt") for each in recordings)[:10],
         licence=decode_text(read_bytes(inside(clone, clone / "LICENSE"), "LICENSE")),
     )
-    source.limits = _PROSE.get_template("limits.md").render(cases=len(cases), evaluators=ids)
+    source.limits = _PROSE.get_template("limits.md").render(evaluators=ids)
     return source
 
 

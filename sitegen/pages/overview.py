@@ -100,7 +100,4 @@ def _switch_summary(report: Report) -> SwitchSummary | None:
     if not (wanted and score):
         return None
     question = switch.question(report, wanted)
-    lead = switch.lead(report, score)
-    # The scoreboard, just below, has both accuracies.
-    detail = lead.detail.removeprefix(switch.accuracies(report, score)).strip()
-    return SwitchSummary(question, Verdict(lead.headline, detail), kind_table(report))
+    return SwitchSummary(question, switch.without_accuracies(report, score), kind_table(report))

@@ -91,6 +91,16 @@ def accuracies(report: Report, switch: SwitchScore) -> str:
     return f"{new} is right {percent(switch.candidate_accuracy)} of the time, and {old} {theirs}."
 
 
+def without_accuracies(report: Report, switch: SwitchScore) -> Verdict:
+    """The lead for a page whose table already has both accuracies."""
+    found, alone = lead(report, switch), switch.decision.obstacles[0]
+    falls_short = alone and alone.result == "fail" and alone.name != "gain"
+    why = ""
+    if switch.verdict == "not worth it" and falls_short:
+        why = f"{report.name[switch.candidate]} alone is not good enough."
+    return Verdict(found.headline, found.detail.replace(accuracies(report, switch), why).strip())
+
+
 def _detail(report: Report, switch: SwitchScore) -> list[str]:
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     rule, first, words = switch.queue_rule, switch.checks[0], headline(switch)
@@ -108,14 +118,14 @@ def _detail(report: Report, switch: SwitchScore) -> list[str]:
         right = f"is right {percent(rule.accuracy)} of the time"
         return [keep, f"That {gain(report, switch)}, and {right}."]
     if switch.verdict == "shown":
-        return [alone, f"It {gain(report, switch)}."]
+        return [alone, f"{new} {gain(report, switch)}."]
     if switch.verdict == "not worth it" and not bands.keeps_all(switch, rule):
         # A small share would read as good news.
         most = (rule.handed_on.value or 0) >= 0.5
-        catch = f"it would still do {work}" if most else "that would save too little"
-        return [alone, f"You could keep {old} as a backup, but {catch}."]
+        catch = f"{old} would still do {work}" if most else "you would save too little"
+        return [alone, f"If {new} sent its unsure cases to {old}, {catch}."]
     if switch.verdict == "not worth it":
-        return [alone, f"But it {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
+        return [alone, f"{new} {gain(report, switch)}, and the goal is {switch.min_speedup:g}×."]
     if switch.verdict == "worse":
         return [alone, _shortfall(report, switch, first) if first.name != "accuracy" else ""]
     return _open(report, switch, first)
@@ -183,7 +193,7 @@ def _shortfall(report: Report, switch: SwitchScore, check: Check) -> str:
 
 
 def gain(report: Report, switch: SwitchScore) -> str:
-    """What the judged rule saves, as a phrase that follows "it"."""
+    """What the judged rule saves, such as "is 10 times as fast"."""
     if switch.gain_basis == "calls":
         kept = percent(switch.queue_rule.kept_share, 0)
         return f"saves {kept} of the calls to {report.name[switch.incumbent]}"

@@ -16,6 +16,8 @@ class Words:
     alarm: str
     # Whether each kind of case has its own switch verdict.
     by_kind: bool
+    # The way that the verdict approves at some threshold, if there is one.
+    backed: int | None
 
 
 def words_of(report: Report, counts: Counts) -> Words:
@@ -38,4 +40,7 @@ def words_of(report: Report, counts: Counts) -> Words:
     columns |= {"alarms": f"{alarm.capitalize()}s", "reviews": "Reviews"}
     columns |= {"hours": "Hours of review"}
     ways, outcomes = map(way_name, counts.ways), map(outcome_name, counts.outcomes)
-    return Words(list(ways), list(outcomes), columns, alarm, bool(switch and switch.by_kind))
+    setups = [way.setup for way in counts.ways]
+    backed = setups.index("incumbent") if switch and switch.verdict == "shown" else None
+    by_kind = bool(switch and switch.by_kind)
+    return Words(list(ways), list(outcomes), columns, alarm, by_kind, backed)

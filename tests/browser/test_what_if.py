@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 from functools import cache
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -47,6 +48,13 @@ def study_of(name, folder):
             "old": answers(LABELS, model_ms=900, cost_usd=3),
             "unpriced": answers("mf" * 150),
         }
+        return make_study(folder, corpus(LABELS), results, switch=SWITCH, sample="random")
+    if name == "backed":
+        new = answers(LABELS[:250] + "m" * 50, model_ms=10, cost_usd=0.001)
+        for n, row in enumerate(new):
+            p = 0.9 if n < 250 else 0.6
+            row["probabilities"] = {row["answer"]: p, "unclear": 1 - p}
+        results = {"new": new, "old": answers(LABELS, model_ms=900, cost_usd=0.01)}
         return make_study(folder, corpus(LABELS), results, switch=SWITCH, sample="random")
     if name == "bare":
         results = {"new": answers("mf-u"), "old": answers("mffu"), "absent": answers("m...")}
@@ -158,6 +166,19 @@ def test_each_finding_in_words(visit):
     }.items():
         tab.goto(tab.url.partition("?")[0] + query)
         assert tab.inner_text("#answer").startswith(answer)
+
+
+def test_a_go_ahead_does_not_carry_over_to_another_threshold(written, visit):
+    tab, (dial,) = visit("backed"), written("backed").page.counts.dials
+    assert "But" not in tab.inner_text("#answer")
+    tab.evaluate(TYPE, [[dial.key, str(dial.start + 1)]])
+    assert "But the go-ahead is for another threshold." in tab.inner_text("#answer")
+
+
+def test_the_finding_counts_the_options_whose_range_reaches_zero(visit):
+    page = visit("published").evaluate(ON_THE_PAGE)
+    close = sum(bool(re.search(r"−\S+ to", " ".join(texts))) for _, texts in page["rows"])
+    assert close > 1 and f"{close} other options could be just as cheap" in page["answer"][1]
 
 
 def test_a_name_may_differ_in_case_and_a_tracking_name_is_no_fault(visit):

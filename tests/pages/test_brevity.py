@@ -20,10 +20,10 @@ def chart_rows(built, key):
     "path", ["index", "switch", "evaluator/jev", "evaluator/opus", "evaluator/terra"]
 )
 def test_a_page_has_at_most_600_words_outside_its_folds(sites, path):
-    main = sites("published").page(f"{path}.html").main
-    for fold in main.select("details"):
+    body = sites("published").page(f"{path}.html").body
+    for fold in body.select("details"):
         fold.replace_with(fold.summary.text)
-    assert len(main.get_text(" ").split()) <= 600
+    assert len(body.get_text(" ").split()) <= 600
 
 
 @pytest.mark.xdist_group("published")
@@ -33,6 +33,9 @@ def test_charts_keep_abstentions_apart_and_name_their_prices(sites):
     assert sum(int(row["answers"]) for row in dots if row["kind"] == "abstention") == 304
     (row,) = (row for row in chart_rows(built, "sweep") if row["threshold"] == "0.8")
     assert (row["share_decided"], row["share_abstained"]) == ("0.15", "0.316")
+    # Jev alone: 74 of its 170 answers to vulnerable cases.
+    alone = chart_rows(built, "sweep")[0]
+    assert float(alone["share_of_positives_abstained"]) == pytest.approx(74 / 170, abs=1e-4)
     markdown = built.page("data.html").find(id="scoreboard-markdown").text
     assert "| 56.5% (96 of 170), abstained 43.5% |" in markdown
     for path in ("index.html", "switch.html", "evaluator/jev.html"):

@@ -17,13 +17,13 @@ POSITIVE = {"question": QUESTION}
 
 
 SENTENCES = {
-    "Switch. new is right 100% of the time, and old 100%. It is 10 times as fast.": [(500, "fff")],
+    "Switch. new is right 100% of the time, and old 100%. new is 10 times as fast.": [(500, "fff")],
     "Switch, with a fallback. Keep all of new’s answers, and send old the 10 calls that failed.": [
         (490, "fff"),
         (10, "f-f"),
     ],
     "Keep the answers that new is sure of, and leave 20% of the work to old.": SURE_WHEN_RIGHT,
-    "You could keep old as a backup, but it would still do 80% of the work.": [
+    "If new sent its unsure cases to old, old would still do 80% of the work.": [
         (100, "fff", 0.9),
         (400, "fmf", 0.6),
     ],
@@ -51,8 +51,8 @@ SENTENCES = {
             {"new_ms": None, "cost": (1, 10)},
             "3.33 times as cheap, and is right 100%",
         ),
-        ([(500, "fff")], {"new_ms": 200}, "But it takes 2.00 times as long, and the goal is 1.5×."),
-        (SURE_WHEN_RIGHT, {"new_ms": 60}, "as a backup, but that would save too little."),
+        ([(500, "fff")], {"new_ms": 200}, "new takes 2.00 times as long, and the goal is 1.5×."),
+        (SURE_WHEN_RIGHT, {"new_ms": 60}, "cases to old, you would save too little."),
         (
             [(40, "fff", 0.9), (10, "fmf", 0.6)],
             {},
@@ -72,6 +72,18 @@ SENTENCES = {
 def test_the_verdict_gives_its_one_reason(groups, settings, sentence):
     report = api.report(switch_study(groups, **settings))
     assert sentence in str(words.brief(report, report.figures.switch))
+
+
+@pytest.mark.parametrize(
+    ("groups", "settings", "start"),
+    [
+        ([(100, "fff", 0.9), (400, "fmf", 0.6)], {}, "new alone is not good enough. If new sent"),
+        ([(500, "fff")], {"new_ms": 200}, "new takes 2.00 times as long"),
+    ],
+)
+def test_the_overview_blames_the_candidate_only_for_a_failed_check(groups, settings, start):
+    report = api.report(switch_study(groups, **settings))
+    assert words.without_accuracies(report, report.figures.switch).detail.startswith(start)
 
 
 def test_a_go_ahead_names_the_labels_that_are_too_scarce_to_vouch_for():

@@ -62,13 +62,16 @@ function finding({ outcomes }, words, inputs, [best, ...others]) {
     return ["Too few labels to tell.", `No labelled case is ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names)}.`];
   }
   const [name, cost] = [words.ways[best.way], `about ${money(best.cost)} a month`];
-  const rest = best.approved ? [] : [`But this study does not support switching ${words.by_kind ? "every kind of case " : ""}to it.`];
+  const doubt = best.way === words.backed
+    ? `But the go-ahead is for ${words.by_kind ? "each kind of case at its own" : "another"} threshold.`
+    : `But this study does not support switching ${words.by_kind ? "every kind of case " : ""}to it.`;
+  const rest = best.approved ? [] : [doubt];
   if (!best.priced) return [`${name} may be cheapest: ${cost}, plus model calls.`, rest.join("")];
-  const [close, alsoClose] = others.filter((month) => month.extra <= month.margin);
+  const close = others.filter((month) => month.extra <= month.margin);
   const dearer = others.find((month) => month.extra > month.margin);
-  if (close) rest.push(`${words.ways[close.way]} could be just as cheap.`);
-  if (alsoClose) rest.push("So could some of the other options.");
-  if (dearer) {
+  if (close.length === 1) rest.push(`${words.ways[close[0].way]} could be just as cheap.`);
+  if (close.length > 1) rest.push(`The ranking is not certain: ${close.length} other options could be just as cheap.`);
+  else if (dearer) {
     const over = (key) => dearer.dollars[key] - best.dollars[key];
     const key = Object.keys(best.dollars).reduce((a, b) => (over(b) > over(a) ? b : a));
     const cause = words.columns[key]?.toLowerCase() ?? "model calls";
