@@ -82,7 +82,8 @@ class Telling:
             line = Line(check.result, *words, *figures, href(check) if check.cases else None)
             if check.abstained and any(check.abstained):
                 before, now = (percent(round(share, 9)) for share in check.abstained)
-                line = replace(line, abstained=f"from {before} to {now}")
+                change = f"unchanged at {now}" if before == now else f"from {before} to {now}"
+                line = replace(line, abstained=change)
             lines[check.is_folded].append(line)
         return Checklist(*lines)
 

@@ -239,7 +239,9 @@ def basis(report: Report, switch: SwitchScore) -> str:
     rule, parts = switch.queue_rule, []
     if not bands.keeps_all(switch, rule):
         kept = bands.kept_answers(report, switch, rule)
-        parts.append(f"The mix tested here takes {new}’s {kept}. {old} answers the rest.")
+        parts.append(
+            f"These checks are for a mix: it takes {new}’s {kept}. {old} answers the rest."
+        )
     step = switch.step if switch.verdict == "shown" else None
     if step and (check := switch.decision.obstacles[step - 1]):
         title = telling(report, switch).title(check)

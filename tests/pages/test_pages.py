@@ -89,7 +89,7 @@ def test_every_answer_and_probability_is_on_its_case_page(sites, name):
         ("index.html", "Wrong answers: 43 of 55 for Terra, 38 of 55 for Jev, 9 of 55 for Opus"),
         ("index.html", "No “Vulnerable” case was ever called “Safe”."),
         ("evaluator/jev.html", "55 answers to them, it got 17 right and abstained on the rest"),
-        ("switch.html", "abstentions: from 5.3% to 5.3%"),
+        ("switch.html", "abstentions: unchanged at 5.3%"),
         ("index.html", "7 labels worth a second look"),
         ("index.html", "Jev calls “Safe” cases “Vulnerable”"),
         ("index.html", "Not worth it."),
