@@ -146,8 +146,8 @@ def suite_data(
     return {"passed": passed, "studies": data, "skipped": [n for n in found if n not in data]}
 
 
-def _drift(grid: Grid, run: SavedRun) -> str | None:
-    """How a run has left the approved one on unlabelled cases, which no verdict can see."""
+def _fall(grid: Grid, run: SavedRun) -> str | None:
+    """How a run's own answers fall behind the approved run's, which its verdict may not show."""
     from sitegen.report.checks import Telling
     from sitegen.scoring.switch.holding import Holder
 
@@ -156,8 +156,12 @@ def _drift(grid: Grid, run: SavedRun) -> str | None:
         return None
     telling = Telling(study, study.called(run), study.called(holder.approved))
     for check in found.checks:
-        if check.name == "unlabelled" and check.result != "pass":
-            return f"{telling.title(check)} went {telling.found(check)}. {telling.remedy(check)}"
+        # These judge the old policy's rules, which a new policy does not keep.
+        if check.with_fallback or check.name in ("policy", "gain", "fallback"):
+            continue
+        if check.result == "fail" or (check.name, check.result) == ("unlabelled", "unknown"):
+            row = f"{telling.title(check)}: {telling.found(check)}. {telling.remedy(check)}"
+            return row.strip()
     return None
 
 
@@ -191,10 +195,10 @@ def approve(folder: Path, *, replace: bool) -> Study:
             fault = " ".join(faults) or f"{quote(run.evaluator)} has no stated version."
             remedy = "Set model to one exact version, under its [[evaluators]] in study.toml."
             raise refuse(f"The version is not pinned. {fault} {remedy}")
+        if fall := _fall(report.figures.grid, run):
+            raise refuse(f"`sitegen gate` holds this run back. {fall}")
         if all(each.verdict != "shown" for each in score.by_kind.values() or [score]):
             raise refuse(f"There is no go-ahead. {lead(report, score)} See `sitegen score`.")
-        if drift := _drift(report.figures.grid, run):
-            raise refuse(f"The labels may not speak for this run. {drift}")
         study.policy = policy_of(study, score, model)
         replace_file(folder / NAME, dump_policy(study.policy))
     return study
