@@ -304,6 +304,23 @@ def test_a_run_that_drifts_on_unlabelled_cases_is_not_approved_in_place_of_anoth
     refused = run("approve", study, "--replace")
     assert refused.exit_code == 1 and "Unlabelled cases called “Bad”" in refused.output
     assert policy_in(study)["model"] == "wren-1"
+    assert "Unlabelled cases called “Bad”" in site_of(study).text("switch.html")
+
+
+def test_a_run_that_fails_the_gate_does_not_replace_the_approved_one(approved):
+    add(approved, "2027-02-01", model="wren-2", wrong=range(3, 400, 4))
+    assert sitegen.score(approved)["switch"]["by_kind"]["tone"]["verdict"] == "shown"
+    refused = run("approve", approved, "--replace")
+    assert refused.exit_code == 1 and "holds this run back" in refused.output
+    (approved / "policy.json").unlink()
+    assert run("approve", approved).exit_code == 0
+
+
+def test_a_lapsed_policy_says_when_another_rule_has_a_go_ahead(approved):
+    policy = policy_in(approved) | {"kinds": {"tone": {}}}
+    (approved / "policy.json").write_text(json.dumps(policy))
+    assert "differs from the policy, and needs approving" in site_of(approved).text("index.html")
+    assert run("approve", approved, "--replace").exit_code == 0 and not open_rows(approved)
 
 
 def test_a_changed_question_ends_the_support_even_on_a_site_of_figures(tmp_path):

@@ -6,9 +6,9 @@ from typing import Self
 from sitegen.charts.picture import Chart
 from sitegen.pages.context import Context
 from sitegen.pages.page import Page
-from sitegen.report import bands, sampling, scoreboard, switch
+from sitegen.report import bands, history, sampling, scoreboard, switch
 from sitegen.report.checks import Checklist
-from sitegen.report.model import Report
+from sitegen.report.model import Note, Report
 from sitegen.report.scoreboard import Cell
 from sitegen.report.verdicts import Verdict
 from sitegen.scoring.evaluator.accuracy import Score
@@ -59,6 +59,7 @@ class SwitchPage(Page):
 
     heading: str
     verdict: Verdict
+    warnings: list[Note]
     # None until both evaluators have answered.
     replay: Replay | None
 
@@ -79,6 +80,7 @@ class SwitchPage(Page):
             description=str(verdict),
             heading=heading,
             verdict=verdict,
+            warnings=list(history.warnings(report, (wanted.candidate, wanted.incumbent))),
             replay=_replay(context, wanted, score) if score else None,
         )
 

@@ -12,7 +12,7 @@ from sitegen.scoring.switch.checks import Check, Result
 from sitegen.study.model import Study
 
 HEADINGS = ["Result", "Check", "Cases", "Needs", "Found"]
-_NAMED = 20
+_NAMED, _EXAMPLES = 20, 5
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,9 @@ class Telling:
         return f"{found:,.0f}"
 
     def remedy(self, check: Check) -> str:
-        named = self._ids(check.named if len(check.named) else check.rows)
+        # A failed check leaves nothing to do to its cases, so a few examples are enough.
+        most = _EXAMPLES if check.result == "fail" else _NAMED
+        named = self._ids(check.named if len(check.named) else check.rows, most)
         if check.name == "conflicting labels" and check.result != "pass":
             return f"Give each case the same label as its copies: {named}."
         if check.name in ("variant", "unlabelled") and check.result == "pass":
@@ -224,7 +226,7 @@ class Telling:
                 return f"{self.old} has no go-ahead. State your threshold under [switch]."
         return check.note or ""
 
-    def _ids(self, rows: Ints) -> str:
-        more = len(rows) - _NAMED
-        ids = [quote(self.study.cases[index].id) for index in rows[:_NAMED]]
-        return formats.listed([*ids, *([f"{more:,} more"] if more > 0 else [])], _NAMED + 1)
+    def _ids(self, rows: Ints, most: int) -> str:
+        more = len(rows) - most
+        ids = [quote(self.study.cases[index].id) for index in rows[:most]]
+        return formats.listed([*ids, *([f"{more:,} more"] if more > 0 else [])], most + 1)

@@ -1,6 +1,6 @@
 """Runs in words: which one a page shows, and whether it passes its checks."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from sitegen.report import policy, robustness
@@ -153,11 +153,12 @@ def lapse(report: Report) -> Note | None:
     history, href = report.figures.history, f"{report.links.root}{PATH}#policy"
     if not history.support or history.support.result == "pass":
         return None
-    kinds = [
-        f"{policy.kind_title(history.by, kind)}: {_lapsed(each)}."
-        for kind, each in history.verdicts.items()
-        if each.verdict != "shown"
-    ]
+    lapsed = {kind: each for kind, each in history.verdicts.items() if each.verdict != "shown"}
+    kinds = [f"{policy.kind_title(history.by, k)}: {_lapsed(each)}." for k, each in lapsed.items()]
+    switch = report.figures.switch
+    today = (switch.by_kind or {"": switch}) if switch else {}
+    if any(kind in lapsed and each.verdict == "shown" for kind, each in today.items()):
+        kinds.append("Today’s go-ahead differs from the policy, and needs approving.")
     head = "The study no longer supports the policy."
     if history.mismatch:
         head, kinds = "The policy no longer fits the study.", [history.mismatch]
@@ -172,10 +173,11 @@ def _lapsed(decision: Decision) -> str:
     return f"fails {test}" if first.result == "fail" else f"{test} needs more answers"
 
 
-def warnings(report: Report) -> Iterator[Note]:
+def warnings(report: Report, only: Container[str] | None = None) -> Iterator[Note]:
+    """`only` holds the ids of the evaluators to speak of, if not all."""
     notes = []
     for course in report.figures.history.courses.values():
-        if course.state not in SOUND:
+        if course.state not in SOUND and (only is None or course.id in only):
             note = finding(report, course, course.steps[-1])
             notes.append(note if course.followed else Note(note.key, note.title, note.text))
     if (lapsed := lapse(report)) and all(note.title != lapsed.title for note in notes):

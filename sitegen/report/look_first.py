@@ -30,7 +30,10 @@ def _answering(report: Report) -> list[Score]:
 
 
 def _often(share: Share) -> str:
-    return f"about {percent(share, 0)}" if share.estimated else out_of(share)
+    if not share.estimated:
+        return out_of(share)
+    text = percent(share, 0)
+    return f"about {text}" if text[0].isdigit() else text
 
 
 def _of_answers(share: Share) -> str:

@@ -116,14 +116,17 @@ def against_switch(report: Report, switch: SwitchScore) -> str:
     new, old = report.name[switch.candidate], report.name[switch.incumbent]
     check = next(each for each in switch.checks if each.name == "variant")
     variant = report.study.variants[check.value or ""]
-    test = f"the {called(variant.name)} test"
+    test = f"{called(variant.name)} test"
     if check.wants == "answers":
-        return f"But {test} lacks answers to {plural(len(check.named), 'case')}."
+        return f"The {test} lacks answers to {plural(len(check.named), 'case')}."
     if check.wants == "passes":
-        return f"But {new} changes more answers in {test}, and asking once cannot show why."
+        return f"{new} changes more answers in the {test}, and asking once cannot show why."
     if check.figure is None:
-        return f"But {cause(variant)} changes {new}’s answers more often than {old}’s."
+        return f"{cause(variant).capitalize()} changes {new}’s answers more often than {old}’s."
     what = "accuracy"
     if check.figure != "accuracy":
         what = f"{called(report.names.outcome[report.question.positive or ''])} cases"
-    return f"But in {test}, {new} loses {points(check.found or 0)} more than {old} on {what}."
+    loses = f"In the {test}, {new} loses {points(check.found or 0)} more than {old} on {what}"
+    before, now = check.abstained or (0, 0)
+    abstains = now - before > -(check.found or 0) / 2
+    return f"{loses}, mostly by abstaining." if abstains else f"{loses}."

@@ -39,6 +39,9 @@ def test_a_variants_check_says_how_much_of_a_fall_is_abstention(tmp_path):
     study = make_study(tmp_path, cases, {"ash": ash, "oak": oak}, variants=BOAST, switch=switch)
     (check,) = (c for c in sitegen.score(study)["switch"]["checks"] if c["name"] == "variant")
     assert (check["figure"], check["found"], check["abstained"]) == ("recall", -0.5, [0, 0.3])
+    report = api.report(sitegen.load(study))
+    said = robustness.against_switch(report, report.figures.switch)
+    assert said.endswith("50.0 points more than oak on “Spoilt” cases, mostly by abstaining.")
 
 
 def test_history_shows_that_a_fall_in_cases_caught_is_abstention(tmp_path):
