@@ -4,6 +4,7 @@ import json
 import pytest
 
 import sitegen
+from tests.scoring.support import SWITCH, answers, corpus
 from tests.support import Built, make_study, run, write_jsonl
 
 pytestmark = pytest.mark.xdist_group("reviewed")
@@ -119,3 +120,23 @@ def test_a_case_says_who_labelled_it_when_and_why_and_ties_the_note_to_the_origi
     text = overturned.text("case/c0.html")
     assert "The original label: Fresh. Smells sweet." in text and "Why this label" not in text
     assert "Pat: Spoilt (Mouldy). <b>Fur. 2027-01-02" in text
+
+
+def test_a_go_ahead_that_comes_to_need_a_fallback_does_not_hold(tmp_path):
+    letters = "m" * 250 + "f" * 250
+    new, old = answers(letters, model_ms=10), answers(letters, model_ms=900)
+    for n, row in enumerate(new):
+        p = 0.6 if n < 50 else 0.9
+        row["probabilities"] = {row["answer"]: p, "unclear": 1 - p}
+    # Pat sides with the fallback on 25 of the unsure cases.
+    old[:25] = answers("f" * 25, model_ms=900)
+    results = {"new": new, "old": old}
+    study = make_study(tmp_path, corpus(letters), results, switch=SWITCH, sample="random")
+    votes = [
+        {"case": f"c{n}", "label": "fresh", "by": "Pat", "date": "2027-01-02"} for n in range(25)
+    ]
+    write_jsonl(study / "labels.jsonl", votes)
+    summary = sitegen.score(study)
+    original = summary["relabelling"]["original"]
+    assert original["verdict"] == summary["switch"]["verdict"] == "shown"
+    assert not original["same_verdict"]

@@ -54,6 +54,11 @@ def _cases(grid: Grid, ids: list[str]) -> Mask:
     return np.array([case.id in wanted for case in grid.study.cases], dtype=bool)
 
 
+def _advice(switch: SwitchScore) -> tuple[str, bool]:
+    """A go-ahead that needs a fallback is other advice than one that needs none."""
+    return switch.verdict, switch.verdict == "shown" and bool(switch.queue_rule.handed_on.count)
+
+
 def _original(grid: Grid, today: Standing, switch: SwitchScore | None) -> Original:
     then, old = standing(grid, np.ones_like(grid.labelled)), score_switch(grid)
     kinds = old.by_kind if old else {}
@@ -65,11 +70,11 @@ def _original(grid: Grid, today: Standing, switch: SwitchScore | None) -> Origin
         same_ranking=list(then.accuracy) == list(today.accuracy),
         same_leaders=set(then.leaders) == set(today.leaders),
         verdict=old.verdict if old else None,
-        same_verdict=not (old and switch) or old.verdict == switch.verdict,
+        same_verdict=not (old and switch) or _advice(old) == _advice(switch),
         changed_kinds=[
             value
             for value, kind in kinds.items()
-            if switch and kind.verdict != switch.by_kind[value].verdict
+            if switch and _advice(kind) != _advice(switch.by_kind[value])
         ],
         switch=old,
         right={id_: run.right for id_, run in grid.runs.items()},
