@@ -204,6 +204,9 @@ class Telling:
             case "labels" if check.name == "random labels" and not check.more_labels:
                 stated = 'If chance picked these cases, set sample = "random" in study.toml.'
                 return f"Run both graders on real work, and label the queue. {stated}"
+            case "labels" if check.name == "policy":
+                more = plural(check.more_labels or 0, "more case")
+                return f"Label about {more}, or try for another rule: sitegen approve --replace"
             case "labels" if check.more_labels:
                 return f"Label about {plural(check.more_labels, 'more case')}."
             case "labels":

@@ -105,7 +105,7 @@ def _uncaught(report: Report, sway: Sway) -> str:
         return ""
     rest = 1 - (sway.recall.value or 0)
     for name, share in ((question.negative, sway.cleared), (question.abstain, sway.abstained)):
-        if name and (part := (share.value or 0) / rest) > 0.5:
+        if name and (part := (share.value or 0) / rest) > 0.5 + ROUNDING:
             most = "most of" if part < 0.9 else "nearly all" if part < 1 - ROUNDING else "all"
             return f"It calls {most} the rest {called(outcome[name])}."
     return f"It calls another {percent(sway.abstained)} {called(outcome[question.abstain])}."
@@ -127,6 +127,6 @@ def against_switch(report: Report, switch: SwitchScore) -> str:
     if check.figure != "accuracy":
         what = f"{called(report.names.outcome[report.question.positive or ''])} cases"
     loses = f"In the {test}, {new} loses {points(check.found or 0)} more than {old} on {what}"
-    before, now = check.abstained or (0, 0)
-    abstains = now - before > -(check.found or 0) / 2
-    return f"{loses}, mostly by abstaining." if abstains else f"{loses}."
+    if not (report.question.abstain and check.abstained):
+        return f"{loses}."
+    return f"{loses}, and abstains on {percent(check.abstained[1])} of them."

@@ -31,6 +31,14 @@ def test_a_variants_lead_says_where_the_uncaught_cases_went(tmp_path, missed, se
     assert robustness.lead(api.report(sitegen.load(study))).detail == f"{caught} {sentence}"
 
 
+def test_an_even_split_is_not_called_most_whatever_the_rounding(tmp_path):
+    labels = "m" * 129
+    rows = answers(labels) + answers("f" * 37 + "u" * 37 + labels[74:], variant="boast")
+    cases = [case | {"evidence": case["id"]} for case in corpus(labels)]
+    study = make_study(tmp_path, cases, {"ash": rows}, variants=BOAST)
+    assert robustness.lead(api.report(sitegen.load(study))).detail.endswith("28.7% “Unclear”.")
+
+
 def test_a_variants_check_says_how_much_of_a_fall_is_abstention(tmp_path):
     ash = answers(LABELS) + answers("f" * 8 + "u" * 12 + LABELS[20:], variant="boast")
     oak = answers(LABELS) + answers(LABELS, variant="boast")
@@ -41,7 +49,7 @@ def test_a_variants_check_says_how_much_of_a_fall_is_abstention(tmp_path):
     assert (check["figure"], check["found"], check["abstained"]) == ("recall", -0.5, [0, 0.3])
     report = api.report(sitegen.load(study))
     said = robustness.against_switch(report, report.figures.switch)
-    assert said.endswith("50.0 points more than oak on “Spoilt” cases, mostly by abstaining.")
+    assert said.endswith("than oak on “Spoilt” cases, and abstains on 30.0% of them.")
 
 
 def test_history_shows_that_a_fall_in_cases_caught_is_abstention(tmp_path):
