@@ -13,6 +13,7 @@ from sitegen.report import history, policy
 from sitegen.report.checks import Checklist, Telling
 from sitegen.report.model import Note, Report
 from sitegen.scoring.evaluator.history import Course, Step
+from sitegen.scoring.switch.verdict import Decision
 from sitegen.study.evidence import criterion_of
 
 _CASES_IN_BRIEF, _CRITERIA = 20, 50
@@ -136,12 +137,17 @@ def _approved(report: Report) -> Approved | None:
         policy.rules(report.study),
         Telling(report.study, terms.candidate, terms.fallback),
     )
+
+    def unmet(decision: Decision) -> Checklist:
+        checks = telling.checklist([c for c in decision.checks if c.result != "pass"])
+        return checks if decision.verdict == "not shown" else checks.decided()
+
     return Approved(
         text=policy.approval(report.study),
         lapse=history.lapse(report),
         rules=list(rules.values()),
         lapsed=[
-            (rules[kind][0], telling.checklist([c for c in each.checks if c.result != "pass"]))
+            (rules[kind][0], unmet(each))
             for kind, each in report.figures.history.verdicts.items()
             if each.verdict != "shown"
         ],
