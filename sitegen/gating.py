@@ -146,8 +146,8 @@ def suite_data(
     return {"passed": passed, "studies": data, "skipped": [n for n in found if n not in data]}
 
 
-def _fall(grid: Grid, run: SavedRun) -> str | None:
-    """How a run's own answers fall behind the approved run's, which its verdict may not show."""
+def _obstacle(grid: Grid, run: SavedRun) -> str | None:
+    """The first check that a run's own answers do not pass against the approved run's."""
     from sitegen.report.checks import Telling
     from sitegen.scoring.switch.holding import Holder
 
@@ -159,7 +159,7 @@ def _fall(grid: Grid, run: SavedRun) -> str | None:
         # These judge the old policy's rules, which a new policy does not keep.
         if check.with_fallback or check.name in ("policy", "gain", "fallback"):
             continue
-        if check.result == "fail" or (check.name, check.result) == ("unlabelled", "unknown"):
+        if check.result != "pass":
             row = f"{telling.title(check)}: {telling.found(check)}. {telling.remedy(check)}"
             return row.strip()
     return None
@@ -195,8 +195,8 @@ def approve(folder: Path, *, replace: bool) -> Study:
             fault = " ".join(faults) or f"{quote(run.evaluator)} has no stated version."
             remedy = "Set model to one exact version, under its [[evaluators]] in study.toml."
             raise refuse(f"The version is not pinned. {fault} {remedy}")
-        if fall := _fall(report.figures.grid, run):
-            raise refuse(f"`sitegen gate` holds this run back. {fall}")
+        if obstacle := _obstacle(report.figures.grid, run):
+            raise refuse(f"`sitegen gate` holds this run back. {obstacle}")
         if all(each.verdict != "shown" for each in score.by_kind.values() or [score]):
             raise refuse(f"There is no go-ahead. {lead(report, score)} See `sitegen score`.")
         study.policy = policy_of(study, score, model)

@@ -290,14 +290,28 @@ def test_labels_move_no_policy_but_may_end_its_support(approved):
     assert policy_in(approved) == policy
 
 
-def test_a_run_that_drifts_on_unlabelled_cases_is_not_approved_in_place_of_another(tmp_path):
+@pytest.fixture
+def partly_labelled(tmp_path):
     study = switching(tmp_path / "study", 600)
     rows = cases(600)
     write_jsonl(study / "cases.jsonl", rows[:400] + [c | {"expected": None} for c in rows[400:]])
     (study / "study.lock").unlink()
     sitegen.freeze(study)
     assert run("approve", study).exit_code == 0
+    return study
+
+
+def test_a_run_that_leaves_out_flagged_cases_is_not_approved_in_place_of_another(partly_labelled):
     rows = list(answers("2027-02-01", 600, "wren-2"))
+    lost = [row for row in rows[400:] if row["answer"] == "bad"][:40]
+    add(partly_labelled, "2027-02-01", [row for row in rows if row not in lost])
+    assert ("missing answers", "unknown") in open_rows(partly_labelled)
+    refused = run("approve", partly_labelled, "--replace")
+    assert refused.exit_code == 1 and "lacks answers" in refused.output
+
+
+def test_a_run_that_drifts_on_unlabelled_cases_is_not_approved_in_place_of_another(partly_labelled):
+    study, rows = partly_labelled, list(answers("2027-02-01", 600, "wren-2"))
     for row in rows[400:440]:
         row |= {"answer": "good"} | yes("good", 0.99)
     add(study, "2027-02-01", rows)

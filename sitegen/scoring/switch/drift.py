@@ -27,10 +27,8 @@ def _first(grid: Grid, cases: Mask) -> Ints:
 
 def unlabelled_drift(grid: Grid, new: Run, old: Run) -> Iterator[Check]:
     """Whether it has stopped giving an outcome, and if so, whether a few labels bear it out."""
-    cases, watched = (
-        np.flatnonzero(new.covers & old.covers & ~grid.labelled),
-        grid.question.outcomes,
-    )
+    cases = np.flatnonzero(new.covers & old.covers & ~grid.labelled)
+    watched = grid.question.outcomes
     for outcome in watched if len(cases) else ():
         gives = [grid.is_outcome(run.choice, outcome) for run in (new, old)]
         now, before = (run.by_case(each) for run, each in zip((new, old), gives, strict=True))
