@@ -337,6 +337,14 @@ def test_a_lapsed_policy_says_when_another_rule_has_a_go_ahead(approved):
     assert run("approve", approved, "--replace").exit_code == 0 and not open_rows(approved)
 
 
+def test_a_failed_policy_folds_away_the_advice_on_its_open_checks(approved):
+    policy = policy_in(approved) | {"kinds": {"tone": {}}}
+    (approved / "policy.json").write_text(json.dumps(policy))
+    section = site_of(approved).page("history.html").find(id="policy").find_parent("section")
+    assert section.select("tr.fail") and section.select("tr.unknown")
+    assert not section.select("tr.unknown th small") and section.select("details li")
+
+
 def test_a_changed_question_ends_the_support_even_on_a_site_of_figures(tmp_path):
     study = switching(tmp_path / "study", publish="figures")
     run("approve", study)
