@@ -86,6 +86,8 @@ def _variants(report: Report) -> Iterator[Chart]:
                 "share_beyond_repeats": excess.value,
                 "share_low": excess.interval[0],
                 "share_high": excess.interval[1],
+                "recall": sway.recall.value,
+                "share_of_positives_abstained": sway.abstained.value,
             }
             for sway, excess in shown
         ]

@@ -50,6 +50,10 @@ def test_a_variants_check_says_how_much_of_a_fall_is_abstention(tmp_path):
     report = api.report(sitegen.load(study))
     said = robustness.against_switch(report, report.figures.switch)
     assert said.endswith("than oak on “Spoilt” cases, and abstains on 30.0% of them.")
+    site = sitegen.build(study, tmp_path.parent / f"{tmp_path.name}-site").folder
+    rows = csv.DictReader((site / "charts/variants.csv").read_text("utf-8-sig").splitlines())
+    (row,) = (row for row in rows if row["evaluator"] == "ash")
+    assert (row["recall"], row["share_of_positives_abstained"]) == ("0.5", "0.3")
 
 
 def test_history_shows_that_a_fall_in_cases_caught_is_abstention(tmp_path):
